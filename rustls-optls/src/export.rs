@@ -9,7 +9,7 @@ use ::metrics::{
 };
 use rustls::CertificateError;
 
-use crate::identity::Credential;
+use crate::pki::identity::Credential;
 use crate::{Error, Negotiated, Phase, Stats, Trust};
 
 const HANDSHAKES: &str = "optls_handshakes_total";

@@ -12,22 +12,22 @@ mod files;
 mod handshake;
 #[cfg(feature = "hyper")]
 mod https;
-mod identity;
 mod keys;
 #[cfg(feature = "unstable-lab")]
 #[doc(hidden)]
 pub mod lab;
+#[cfg(feature = "listener")]
+mod listener;
 mod metrics;
 mod negotiated;
 mod nike;
+mod pki;
 mod server;
 mod settings;
 mod shares;
 mod stored;
 mod suite;
 mod ticket_keys;
-mod trust;
-mod x509;
 
 pub use client::{Connector, ConnectorBuilder};
 pub use code_points::{named_group, signature_scheme};
@@ -35,16 +35,16 @@ pub use config_error::ConfigError;
 pub use error::{Error, ShareDefect};
 #[cfg(feature = "hyper")]
 pub use https::{HttpsConnector, HttpsStream};
-pub use identity::{ClassicalIdentity, Identity};
 pub use keys::{ClassicalSecretKey, HybridPublicKey, HybridSecretKey, KeyKind, PinnedKey};
+#[cfg(feature = "tonic")]
+pub use listener::GrpcStream;
+#[cfg(feature = "listener")]
+pub use listener::{Listener, ListenerHandle, Peer, Socket};
 pub use metrics::{Phase, Stats};
 pub use negotiated::{Authentication, Negotiated};
-#[cfg(feature = "tonic")]
-pub use server::GrpcStream;
+pub use pki::identity::{ClassicalIdentity, Identity};
+pub use pki::trust::Trust;
 pub use server::{Acceptor, AcceptorBuilder};
-#[cfg(feature = "listener")]
-pub use server::{Listener, ListenerHandle, Peer, Socket};
 pub use suite::{Exchange, Suite};
 pub use ticket_keys::TicketKeys;
-pub use trust::Trust;
 pub use {csidh_nike, rustls, tokio_rustls};

@@ -6,7 +6,7 @@ use csidh_nike::ParameterSet;
 use rustls::{ClientConnection, CommonState, HandshakeKind, ServerConnection};
 
 use crate::handshake::hooks::suite_of;
-use crate::identity::certified_key;
+use crate::pki::identity::certified_key;
 use crate::server::Note;
 use crate::suite::Group;
 use crate::{Exchange, Suite};

@@ -13,8 +13,8 @@ use super::Peer;
 use super::hooks::Opener;
 use crate::Error;
 use crate::error::misplaced_hook;
-use crate::identity::Credential;
 use crate::nike::Secret;
+use crate::pki::identity::Credential;
 use crate::settings::Settings;
 
 scoped_tls::scoped_thread_local!(static SCRIPT: RefCell<Script>);

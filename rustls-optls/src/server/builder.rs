@@ -13,9 +13,10 @@ use rustls::server::{ProducesTickets, ResolvesServerCertUsingSni};
 use super::policy::{Authorize, ClientPolicy, Policy};
 use super::pools::Pools;
 use super::tickets::Issuer;
-use super::{Acceptor, Server, names};
+use super::{Acceptor, Server};
 use crate::budget::{Budget, Limits};
-use crate::identity::Credential;
+use crate::pki::identity::Credential;
+use crate::pki::names;
 use crate::settings::{Settings, common_setters};
 use crate::{ConfigError, Identity, Trust};
 

@@ -6,9 +6,6 @@ mod divergence_tests;
 mod flight;
 mod handshake;
 mod hello;
-#[cfg(feature = "listener")]
-mod listener;
-mod names;
 mod outbox;
 mod policy;
 mod pools;
@@ -33,10 +30,6 @@ use tracing::{Instrument, debug_span};
 
 pub use builder::AcceptorBuilder;
 use handshake::Handshake;
-#[cfg(feature = "tonic")]
-pub use listener::GrpcStream;
-#[cfg(feature = "listener")]
-pub use listener::{Listener, ListenerHandle, Peer, Socket};
 use policy::Policy;
 use pools::Pools;
 pub(crate) use tickets::Note;
@@ -131,8 +124,7 @@ impl Acceptor {
     ) -> Result<TlsStream<IO>, Error> {
         let finished = Box::pin(self.handshake(Tokio(&mut io), source.into())).await?;
         Ok(self
-            .0
-            .streams
+            .streams()
             .accept_with(io, |unused| *unused = finished)
             .await?)
     }
@@ -198,6 +190,11 @@ impl Acceptor {
     #[cfg(feature = "metrics")]
     pub fn record_metrics(&self) {
         self.0.settings.metrics.export.load(&self.stats());
+    }
+
+    /// What wraps a finished connection as a stream.
+    pub(crate) fn streams(&self) -> &TlsAcceptor {
+        &self.0.streams
     }
 
     pub(crate) fn machine(&self, source: Option<IpAddr>) -> Handshake {

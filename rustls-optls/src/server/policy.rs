@@ -9,8 +9,8 @@ use rustls::server::NoServerSessionStorage;
 use rustls::server::danger::ClientCertVerifier;
 
 use super::tickets::NoTickets;
-use crate::identity::{Credential, certified_key};
 use crate::keys::CertifiedKey;
+use crate::pki::identity::{Credential, certified_key};
 use crate::settings::Settings;
 use crate::suite::Group;
 use crate::{ConfigError, Error, Suite, Trust};

@@ -6,7 +6,7 @@ use rustls::ServerConfig;
 
 use super::policy::{ClientPolicy, Policy};
 use super::{Acceptor, Server};
-use crate::identity::Credential;
+use crate::pki::identity::Credential;
 use crate::{ConfigError, Identity, Trust};
 
 impl Acceptor {

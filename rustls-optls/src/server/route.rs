@@ -9,7 +9,7 @@ use rustls::pki_types::{ServerName, UnixTime};
 use super::hello::Hello;
 use super::policy::Policy;
 use crate::code_points::is_mac;
-use crate::identity::Credential;
+use crate::pki::identity::Credential;
 use crate::settings::Settings;
 use crate::suite::Group;
 use crate::{Error, KeyKind, Suite};

@@ -9,7 +9,7 @@ use rustls::{DigitallySignedStruct, SignatureAlgorithm, SignatureScheme};
 
 use crate::error::misplaced_hook;
 use crate::handshake::{Script, mac};
-use crate::identity::Credential;
+use crate::pki::identity::Credential;
 use crate::{Error, code_points};
 
 /// `credential` as rustls presents it.

@@ -16,8 +16,8 @@ use rustls::{CertRevocationListError, RootCertStore};
 
 #[cfg(doc)]
 use crate::ConfigError;
-use crate::identity::certified_key;
 use crate::keys::CertifiedKey;
+use crate::pki::identity::certified_key;
 use crate::{Error, PinnedKey, Suite};
 use list::List;
 use revocation::Revocation;

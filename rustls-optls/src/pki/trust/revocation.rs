@@ -14,7 +14,7 @@ use webpki::{EndEntityCert, KeyUsage, VerifiedPath, spki_for_anchor};
 use x509_cert::ext::pkix::KeyUsages;
 
 use super::list::List;
-use crate::x509::{Algorithms, Certificate, Signed, show_name};
+use crate::pki::x509::{Algorithms, Certificate, Signed, show_name};
 
 /// The lists of a [`Trust`](crate::Trust), and how strictly they apply.
 #[derive(Clone, Debug, Default)]

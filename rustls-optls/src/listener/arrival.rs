@@ -60,7 +60,7 @@ impl Arrival {
         let accepting = acceptor.accept(watched(&mut io, has_spoken), ends.source());
         let (_, connection) = accepting.await?.into_inner();
         let peer = Peer::new(ends.client, &connection);
-        let streams = &acceptor.0.streams;
+        let streams = acceptor.streams();
         let stream = streams
             .accept_with(io, |unused| *unused = connection)
             .await?;

@@ -10,7 +10,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use x509_cert::ext::pkix::{ExtendedKeyUsage, KeyUsages};
 
-use crate::x509::{Certificate, show_name};
+use crate::pki::x509::{Certificate, show_name};
 
 /// How well a certificate suits a server's handshake. The better is the greater: the fields stand in order of weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

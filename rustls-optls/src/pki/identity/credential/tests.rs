@@ -4,7 +4,7 @@ use rustls_pq::{Authority, Leaf, SignatureAlgorithm, SigningKey, Validity};
 
 use super::*;
 use crate::ClassicalSecretKey;
-use crate::identity::certified_key;
+use crate::pki::identity::certified_key;
 
 fn authority(name: &str) -> Authority {
     Authority::generate(SignatureAlgorithm::Ed25519, name).unwrap()

@@ -17,7 +17,7 @@ use x509_cert::ext::pkix::{
 };
 use x509_cert::time::Time;
 
-use crate::x509::{Algorithms, Certificate, Signed, find_extension, show_name, show_time};
+use crate::pki::x509::{Algorithms, Certificate, Signed, find_extension, show_name, show_time};
 
 pub(super) struct List {
     der: Vec<u8>,

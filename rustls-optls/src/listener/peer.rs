@@ -9,7 +9,7 @@ use tokio_rustls::server::TlsStream;
 
 use super::Socket;
 use crate::Negotiated;
-use crate::server::names;
+use crate::pki::names;
 
 /// What a handler can know of its client. Under axum, take `ConnectInfo<Peer>`.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use super::Credential;
 use crate::ConfigError;
-use crate::x509::{Certificate, show_name};
+use crate::pki::x509::{Certificate, show_name};
 
 impl Credential {
     /// Refuses a chain that lacks an issuer which the chains of `old` show to be an intermediate.

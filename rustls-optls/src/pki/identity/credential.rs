@@ -9,7 +9,7 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use super::claims::{Claims, Fit};
 use super::key_in;
 use crate::keys::{CertifiedKey, CertifiedSecret};
-use crate::x509::show_time;
+use crate::pki::x509::show_time;
 use crate::{ConfigError, Error, KeyKind};
 
 /// A chain, leaf first, and the secret key of that leaf. Clones are cheap.

@@ -17,7 +17,7 @@ use x509_cert::ext::pkix::KeyUsages;
 pub(crate) use credential::Credential;
 
 use crate::keys::{CertifiedKey, CertifiedSecret};
-use crate::x509::Certificate;
+use crate::pki::x509::Certificate;
 use crate::{ClassicalSecretKey, ConfigError, Error, HybridSecretKey, KeyKind, files};
 
 /// What a server or a client proves its name with: a certificate chain, and the secret key of its leaf.

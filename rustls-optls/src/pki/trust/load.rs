@@ -10,7 +10,7 @@ use super::list::List;
 use super::{Roots, Trust};
 use crate::ConfigError;
 use crate::files::{self, Cause};
-use crate::x509::{Certificate, show_name};
+use crate::pki::x509::{Certificate, show_name};
 
 impl Trust {
     /// Reads the [`roots`](Self::roots) from one file, as [`from_files`](Self::from_files) does.

@@ -1,0 +1,6 @@
+//! Certificates: our own, and whose we trust.
+
+pub(crate) mod identity;
+pub(crate) mod names;
+pub(crate) mod trust;
+pub(crate) mod x509;
