@@ -2,21 +2,28 @@
 
 mod document;
 mod error;
+mod escape;
+#[cfg(unix)]
+mod folder;
 mod input;
 pub mod key;
 mod kind;
 mod limits;
+mod output;
 mod pem;
 mod text;
 mod trust_settings;
 
 pub use document::{Document, Documents};
 pub use error::FormatError;
+pub use escape::{Escaped, escaped};
+#[cfg(unix)]
+pub use folder::{FolderLock, Update};
 pub use input::{Input, ReadError, Reader, read};
 pub use kind::FileKind;
 pub use limits::MAX_DOCUMENTS_LEN;
+pub use output::{Access, folder_of, write};
 pub use pem::to_pem;
-pub use text::escaped;
 pub use trust_settings::TrustSettings;
 
 type Bytes = zeroize::Zeroizing<Vec<u8>>;

@@ -1,22 +1,10 @@
-//! Text as editors and shells save it, hex, and text that is safe to show.
+//! Text as editors and shells save it, and hex.
 
 use subtle::{Choice, ConstantTimeEq, ConstantTimeGreater, ConstantTimeLess};
 
 use crate::{Bytes, FormatError};
 
 pub(crate) const WHITE_SPACE: &[u8] = b" \t\r\n\x0b\x0c";
-
-/// `text` with every character that could steer a terminal, or reorder a line, written as an escape.
-pub fn escaped(text: &str) -> String {
-    const HARMLESS: [char; 3] = ['\\', '"', '\''];
-    let mut shown = String::new();
-    for piece in text.split_inclusive(HARMLESS) {
-        let body = piece.trim_end_matches(HARMLESS);
-        shown.extend(body.escape_debug());
-        shown.push_str(&piece[body.len()..]);
-    }
-    shown
-}
 
 /// The ASCII in `file`. PEM and hex need nothing else, so this also reads UTF-16 and drops byte-order marks.
 pub(crate) fn ascii(file: &[u8]) -> Bytes {

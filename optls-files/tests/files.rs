@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{fs, thread};
 
 use optls_files::key::{Algorithm, BareSet, Role, StoredKey};
-use optls_files::{Documents, FileKind, FormatError, Reader, escaped, to_pem};
+use optls_files::{Documents, Escaped, FileKind, FormatError, Reader, escaped, to_pem};
 
 fn bodies(file: &[u8]) -> Vec<Result<Vec<u8>, FormatError>> {
     let documents = Documents::parse(file).unwrap();
@@ -177,4 +177,14 @@ fn only_what_could_steer_a_terminal_is_escaped() {
         escaped("é \"a\\b\" \x1b[2J\u{9b}\u{202e}\n"),
         r#"é "a\b" \u{1b}[2J\u{9b}\u{202e}\n"#
     );
+}
+
+#[test]
+fn text_of_several_lines_keeps_its_tabs_and_breaks() {
+    let escaped = Escaped {
+        text: "Zoë\t\\\u{1b}[2K\r\u{9b}\u{7f}\u{202e}\nnext",
+        line_break: "\n  ",
+    };
+    let expected = "Zoë\t\\\\u{1b}[2K\\r\\u{9b}\\u{7f}\\u{202e}\n  next";
+    assert_eq!(escaped.to_string(), expected);
 }

@@ -1,12 +1,12 @@
 //! The file of known servers. Its content is a DER sequence of [`Entry`], the server used last first.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use csidh_nike::UnvalidatedPublicKey;
 use der::asn1::OctetString;
 use der::{Decode, Encode, Sequence};
-use optls_files::{MAX_DOCUMENTS_LEN, Reader};
+use optls_files::{Access, MAX_DOCUMENTS_LEN, Reader};
 use rustls::pki_types::ServerName;
 
 use super::Connector;
@@ -107,9 +107,5 @@ fn replace(path: &Path, contents: &str) -> Result<(), files::Cause> {
             path
         }
     };
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(contents.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    Ok(optls_files::write(&path, contents, Access::Secret)?)
 }
