@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let Ok(documents) = Documents::parse(file) else {
         return;
     };
-    let all = |kind| documents.of_kind(kind).filter_map(|each| each.der().ok());
+    let all = |kind| documents.of_kind(kind).map(|each| each.der());
 
     for der in all(FileKind::RevocationList).map(Into::into) {
         if let Ok(next) = CA.revoke(&[], Some(&der), day) {

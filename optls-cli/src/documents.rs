@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use optls_files::{Document, Documents, FileKind, FormatError, Input, MAX_DOCUMENTS_LEN};
+use optls_files::{Document, Documents, FileKind, Input, MAX_DOCUMENTS_LEN};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls_optls::{Identity, PinnedKey, Trust};
 use rustls_pq::{CertificateInfo, SigningKey};
@@ -34,8 +34,8 @@ impl File {
         let found = self.blame(self.documents.require(FileKind::Certificate))?;
         let chain = found
             .iter()
-            .map(|each| Ok(self.blame(each.der())?.to_vec().into()));
-        let chain = chain.collect::<Result<_>>()?;
+            .map(|each| each.der().to_vec().into())
+            .collect();
         for warning in self
             .documents
             .unused(&[FileKind::Certificate, FileKind::SecretKey])
@@ -47,12 +47,8 @@ impl File {
 
     /// Its one secret key, which must be able to sign.
     pub fn signing_key(&self) -> Result<SigningKey> {
-        let der = self.blame(
-            self.documents
-                .only_key(FileKind::SecretKey)
-                .and_then(secret_key),
-        )?;
-        self.blame(SigningKey::from_der(&der))
+        let key = self.blame(self.documents.only_key(FileKind::SecretKey))?;
+        self.blame(SigningKey::from_der(&secret_key(key)))
     }
 
     /// Names this file in an error.
@@ -104,13 +100,13 @@ pub fn read_pin(path: &Path) -> Result<PinnedKey> {
     keys::decode(&keys::input(path)?, |file| PinnedKey::decode(file, None))
 }
 
-pub fn secret_key(document: &Document) -> Result<Zeroizing<PrivateKeyDer<'static>>, FormatError> {
-    let der = document.der()?.to_vec();
-    Ok(Zeroizing::new(match document.label() {
+pub fn secret_key(document: &Document) -> Zeroizing<PrivateKeyDer<'static>> {
+    let der = document.der().to_vec();
+    Zeroizing::new(match document.label() {
         "RSA PRIVATE KEY" => PrivateKeyDer::Pkcs1(der.into()),
         "EC PRIVATE KEY" => PrivateKeyDer::Sec1(der.into()),
         _ => PrivateKeyDer::Pkcs8(der.into()),
-    }))
+    })
 }
 
 pub fn input(path: &Path) -> Result<Input> {

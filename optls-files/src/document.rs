@@ -13,8 +13,7 @@ pub struct Documents(Vec<Document>);
 pub struct Document {
     label: String,
     kind: FileKind,
-    /// Damage is kept for whoever wants this item, so that it does not spoil the others.
-    der: Result<Bytes, FormatError>,
+    der: Bytes,
     trust_settings: TrustSettings,
 }
 
@@ -25,10 +24,9 @@ impl Documents {
     ///
     /// - [`FormatError::Empty`] if the file is empty, or only white space.
     /// - [`FormatError::UnknownFormat`] if it is in none of these forms.
-    ///
-    /// A damaged PEM block is no error here. [`Document::der`] reports it.
+    /// - [`FormatError::Malformed`] if one of its PEM blocks is damaged.
     pub fn parse(file: &[u8]) -> Result<Self, FormatError> {
-        if let Some(documents) = Self::from_der_or_pem(file) {
+        if let Some(documents) = Self::from_der_or_pem(file)? {
             return Ok(documents);
         }
         if text::is_blank(file) {
@@ -52,8 +50,7 @@ impl Documents {
     ///
     /// # Errors
     ///
-    /// - [`FormatError::WrongKind`] if there is none. It says what the file holds instead.
-    /// - [`FormatError::Malformed`] in its place, if that is a PEM block whose label cannot be read.
+    /// [`FormatError::WrongKind`] if there is none. It says what the file holds instead.
     pub fn require(&self, kind: FileKind) -> Result<Vec<&Document>, FormatError> {
         let found = Vec::from_iter(self.of_kind(kind.clone()));
         if !found.is_empty() {
@@ -65,11 +62,10 @@ impl Documents {
             .iter()
             .filter(|other| other.kind != FileKind::Certificate);
         let other = (others.find(|other| !other.is_curve_name())).unwrap_or(&self.0[0]);
-        if other.label.is_empty() {
-            other.der()?;
-        }
-        let (expected, found) = (kind, other.kind.clone());
-        Err(FormatError::WrongKind { expected, found })
+        Err(FormatError::WrongKind {
+            expected: kind,
+            found: other.kind.clone(),
+        })
     }
 
     /// The one key of `kind`.
@@ -98,17 +94,20 @@ impl Documents {
         warnings
     }
 
-    pub(crate) fn from_der_or_pem(file: &[u8]) -> Option<Self> {
-        Self::from_der(file).or_else(|| {
-            let text = text::ascii(file);
-            let documents = Vec::from_iter(pem::blocks(&text).into_iter().map(Document::from_pem));
-            (!documents.is_empty()).then_some(Self(documents))
-        })
+    /// `None` if it is neither.
+    pub(crate) fn from_der_or_pem(file: &[u8]) -> Result<Option<Self>, FormatError> {
+        if let Some(document) = Self::from_der(file) {
+            return Ok(Some(document));
+        }
+        let blocks = pem::blocks(&text::ascii(file))?.into_iter();
+        let documents = blocks.map(|(label, der)| Document::new(label, der));
+        let documents = documents.collect::<Result<Vec<_>, _>>()?;
+        Ok((!documents.is_empty()).then_some(Self(documents)))
     }
 
     pub(crate) fn from_der(der: &[u8]) -> Option<Self> {
-        let document = Document::new(label_of_der(der)?.into(), Ok(der.to_vec().into()));
-        Some(Self(vec![document]))
+        let document = Document::new(label_of_der(der)?.into(), der.to_vec().into());
+        Some(Self(vec![document.ok()?]))
     }
 }
 
@@ -124,12 +123,8 @@ impl Document {
     }
 
     /// Its DER.
-    ///
-    /// # Errors
-    ///
-    /// [`FormatError::Malformed`] if its PEM block is damaged, or the trust settings in that block are.
-    pub fn der(&self) -> Result<&[u8], FormatError> {
-        Ok(self.der.as_ref().map_err(Clone::clone)?)
+    pub fn der(&self) -> &[u8] {
+        &self.der
     }
 
     /// Whom it may vouch for, if it is a certificate.
@@ -137,30 +132,18 @@ impl Document {
         self.trust_settings
     }
 
-    fn new(label: String, der: Result<Bytes, FormatError>) -> Self {
-        Self {
+    fn new(label: String, mut der: Bytes) -> Result<Self, FormatError> {
+        let trust_settings = match &*label {
+            "TRUSTED CERTIFICATE" => trust_settings::split_off(&mut der)
+                .map_err(|cause| FormatError::malformed("trust settings", cause))?,
+            _ => TrustSettings::default(),
+        };
+        Ok(Self {
             kind: FileKind::of_label(&label),
             label,
             der,
-            trust_settings: TrustSettings::default(),
-        }
-    }
-
-    fn from_pem(block: pem::Block<'_>) -> Self {
-        let mut document = Self::new(block.label.clone(), block.decode());
-        if document.der.is_err() && block.is_encrypted() {
-            document.kind = FileKind::EncryptedSecretKey;
-        }
-        if let ("TRUSTED CERTIFICATE", Ok(der)) = (&*block.label, &mut document.der) {
-            match trust_settings::split(der) {
-                Ok((len, settings)) => {
-                    der.truncate(len);
-                    document.trust_settings = settings;
-                }
-                Err(cause) => document.der = Err(FormatError::malformed("trust settings", cause)),
-            }
-        }
-        document
+            trust_settings,
+        })
     }
 
     /// `openssl ecparam -genkey` writes this before a key, which names its curve too.

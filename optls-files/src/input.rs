@@ -38,13 +38,17 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>, ReadError> {
 pub struct Input {
     path: PathBuf,
     bytes: Arc<Bytes>,
+    is_world_readable: bool,
 }
 
 impl Input {
     /// Contents that came from elsewhere. Messages call them `name`.
     pub fn new(name: impl Into<PathBuf>, bytes: &[u8]) -> Self {
-        let (path, bytes) = (name.into(), Arc::new(bytes.to_vec().into()));
-        Self { path, bytes }
+        Self {
+            path: name.into(),
+            bytes: Arc::new(bytes.to_vec().into()),
+            is_world_readable: false,
+        }
     }
 
     /// The file's name.
@@ -55,6 +59,13 @@ impl Input {
     /// The file's contents.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// A warning to give if the file holds a secret, and its mode lets every user read it.
+    pub fn exposure(&self) -> Option<String> {
+        let path = self.path.display();
+        (self.is_world_readable)
+            .then(|| format!("{path} holds a secret that others can read; `chmod o-r` ends that"))
     }
 }
 
@@ -88,8 +99,11 @@ impl Reader {
     /// if it has more than `limit` bytes.
     pub fn read(&mut self, path: &Path, limit: usize) -> Result<Input, ReadError> {
         let bytes = self.contents(path, limit).map_err(blame(path))?;
-        let path = path.to_owned();
-        Ok(Input { path, bytes })
+        Ok(Input {
+            path: path.to_owned(),
+            bytes,
+            is_world_readable: path.metadata().is_ok_and(|file| is_world_readable(&file)),
+        })
     }
 
     fn contents(&mut self, path: &Path, limit: usize) -> io::Result<Arc<Bytes>> {
@@ -147,11 +161,16 @@ fn blame(path: &Path) -> impl FnOnce(io::Error) -> ReadError {
 
 cfg_select! {
     unix => {
+        use std::os::unix::fs::MetadataExt;
+
         type StreamId = (u64, u64);
 
         fn stream_id(_: &Path, metadata: &Metadata) -> StreamId {
-            use std::os::unix::fs::MetadataExt;
             (metadata.dev(), metadata.ino())
+        }
+
+        fn is_world_readable(metadata: &Metadata) -> bool {
+            metadata.is_file() && metadata.mode() & 0o004 != 0
         }
 
         /// Bypasses the buffer of `Stdin`, which nobody wipes.
@@ -165,6 +184,10 @@ cfg_select! {
 
         fn stream_id(path: &Path, _: &Metadata) -> StreamId {
             path.to_owned()
+        }
+
+        fn is_world_readable(_: &Metadata) -> bool {
+            false
         }
 
         fn standard_input() -> io::Result<File> {

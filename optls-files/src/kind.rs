@@ -69,7 +69,6 @@ impl fmt::Display for FileKind {
             Self::CertificateRequest => "a certificate request",
             Self::Pkcs7 => "a PKCS#7 bundle",
             Self::Pkcs12 => "a PKCS#12 archive",
-            Self::OtherPem(label) if label.is_empty() => "a damaged PEM block",
             Self::OtherPem(label) => return write!(f, "a PEM block labelled {label:?}"),
         })
     }

@@ -13,6 +13,8 @@ mod output;
 mod pem;
 mod text;
 mod trust_settings;
+#[cfg(feature = "x509")]
+pub mod x509;
 
 pub use document::{Document, Documents};
 pub use error::FormatError;
@@ -21,7 +23,7 @@ pub use escape::{Escaped, escaped};
 pub use folder::{FolderLock, Update};
 pub use input::{Input, ReadError, Reader, read};
 pub use kind::FileKind;
-pub use limits::MAX_DOCUMENTS_LEN;
+pub use limits::{MAX_DOCUMENTS_LEN, MAX_LISTS_LEN};
 pub use output::{Access, folder_of, write};
 pub use pem::to_pem;
 pub use trust_settings::TrustSettings;

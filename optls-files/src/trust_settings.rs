@@ -1,7 +1,7 @@
 //! The settings that OpenSSL appends to a certificate in a `TRUSTED CERTIFICATE` block.
 
-use der::asn1::{AnyRef, ObjectIdentifier};
-use der::{Decode, Reader, SliceReader, Tag, Tagged};
+use der::asn1::{Any, ObjectIdentifier};
+use der::{Decode, Reader, Sequence, SliceReader};
 
 const SERVER_AUTH: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.3.1");
 const CLIENT_AUTH: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.5.5.7.3.2");
@@ -26,32 +26,32 @@ impl Default for TrustSettings {
     }
 }
 
-/// The length of the certificate at the start of `der`, and the settings after it.
-pub(crate) fn split(der: &[u8]) -> der::Result<(usize, TrustSettings)> {
+/// The purposes are followed by an alias and more, which say nothing of trust.
+#[derive(Sequence)]
+struct Appendix {
+    trusted: Option<Vec<ObjectIdentifier>>,
+    #[asn1(context_specific = "0", tag_mode = "IMPLICIT", optional = "true")]
+    rejected: Option<Vec<ObjectIdentifier>>,
+    alias: Option<Any>,
+    key_id: Option<Any>,
+    other: Option<Any>,
+}
+
+/// Takes the settings from behind the certificate in `der`.
+pub(crate) fn split_off(der: &mut Vec<u8>) -> der::Result<TrustSettings> {
     let len = SliceReader::new(der)?.tlv_bytes()?.len();
-    let fields = match &der[len..] {
-        [] => Vec::new(),
-        settings => Vec::<AnyRef>::from_der(settings)?,
+    let appendix = match &*der.split_off(len) {
+        [] => return Ok(TrustSettings::default()),
+        appendix => Appendix::from_der(appendix)?,
     };
-    let (mut trusted, mut rejected) = (None, Vec::new());
-    for field in fields {
-        match field.tag() {
-            Tag::Sequence => trusted = Some(purposes(field)?),
-            Tag::ContextSpecific { number, .. } if number.value() == 0 => {
-                rejected = purposes(field)?
-            }
-            _ => {}
-        }
-    }
     // As in OpenSSL, a list of trusted purposes rejects all that it leaves out.
     let allows = |purpose| {
         let names = |list: &Vec<_>| list.contains(&purpose) || list.contains(&ANY_PURPOSE);
-        !names(&rejected) && trusted.as_ref().is_none_or(names)
+        !appendix.rejected.as_ref().is_some_and(names)
+            && appendix.trusted.as_ref().is_none_or(names)
     };
-    let (servers, clients) = (allows(SERVER_AUTH), allows(CLIENT_AUTH));
-    Ok((len, TrustSettings { servers, clients }))
-}
-
-fn purposes(field: AnyRef<'_>) -> der::Result<Vec<ObjectIdentifier>> {
-    AnyRef::new(Tag::Sequence, field.value())?.decode_as()
+    Ok(TrustSettings {
+        servers: allows(SERVER_AUTH),
+        clients: allows(CLIENT_AUTH),
+    })
 }

@@ -8,14 +8,13 @@ use std::{fs, thread};
 use optls_files::key::{Algorithm, BareSet, Role, StoredKey};
 use optls_files::{Documents, Escaped, FileKind, FormatError, Reader, escaped, to_pem};
 
-fn bodies(file: &[u8]) -> Vec<Result<Vec<u8>, FormatError>> {
-    let documents = Documents::parse(file).unwrap();
-    Vec::from_iter(
-        documents
-            .all()
-            .iter()
-            .map(|each| each.der().map(<[u8]>::to_vec)),
-    )
+fn bodies(file: &[u8]) -> Result<Vec<Vec<u8>>, FormatError> {
+    let documents = Documents::parse(file)?;
+    Ok(documents
+        .all()
+        .iter()
+        .map(|each| each.der().to_vec())
+        .collect())
 }
 
 /// Three blocks whose lengths need each amount of padding.
@@ -34,7 +33,7 @@ fn sample() -> (String, Vec<Vec<u8>>) {
 #[test]
 fn every_way_of_saving_gives_the_same_blocks() {
     let (file, contents) = sample();
-    let expected = Vec::from_iter(contents.into_iter().map(Ok));
+    let expected = Ok(contents);
     for saved in [
         file.replace('\n', ""),
         file.replace('\n', "\r"),
@@ -53,51 +52,35 @@ fn every_way_of_saving_gives_the_same_blocks() {
 }
 
 #[test]
-fn damage_spoils_the_block_that_it_hits_and_hides_none() {
-    let (file, contents) = sample();
-    let ends = Vec::from_iter(
-        file.match_indices("-----\n")
-            .skip(1)
-            .step_by(2)
-            .map(|(at, _)| at + 6),
-    );
+fn damage_is_refused_or_hides_no_block() {
+    let (file, _) = sample();
     let mut random = fastrand::Rng::with_seed(5);
     let mut refused = 0;
     for _ in 0..2000 {
         let mut damaged = file.clone().into_bytes();
         let place = random.usize(..file.len());
         damaged.splice(place..=place, vec![random.u8(..); random.usize(..3)]);
-        let hit = ends.iter().position(|&end| place < end).unwrap();
-
-        let found = bodies(&damaged);
-        let intact = |index: usize| Ok(contents[index].clone());
-        assert!(found.len() >= 3, "{}", damaged.escape_ascii());
-        assert!(
-            found.starts_with(&Vec::from_iter((0..hit).map(intact))),
-            "{}",
-            damaged.escape_ascii()
-        );
-        assert!(
-            found.ends_with(&Vec::from_iter((hit + 1..3).map(intact))),
-            "{}",
-            damaged.escape_ascii()
-        );
-        refused += usize::from(found.iter().any(Result::is_err));
+        match bodies(&damaged) {
+            Ok(found) => assert_eq!(found.len(), 3, "{}", damaged.escape_ascii()),
+            Err(_) => refused += 1,
+        }
     }
     assert!((1000..1900).contains(&refused), "{refused}");
 }
 
 #[test]
-fn a_block_without_its_first_line_is_an_error() {
+fn a_file_that_has_lost_either_end_is_refused() {
     let (file, _) = sample();
-    let documents = Documents::parse(&file.as_bytes()[1..]).unwrap();
-    let error = documents.require(FileKind::Certificate).unwrap()[0]
-        .der()
-        .unwrap_err();
-    assert!(
-        error.to_string().contains("a BEGIN line is missing"),
-        "{error}"
-    );
+    for cut in [
+        &file[1..],
+        &file[40..],
+        &file[..file.len() - 2],
+        &file[..file.len() - 40],
+    ] {
+        let error = bodies(cut.as_bytes()).unwrap_err();
+        assert!(error.to_string().contains("cut short"), "{error}");
+    }
+    let documents = Documents::parse(file.as_bytes()).unwrap();
     let unused = documents.unused(&[FileKind::Certificate, FileKind::SecretKey]);
     assert_eq!(unused, ["a revocation list in it is not used"]);
 }

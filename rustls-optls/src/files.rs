@@ -2,14 +2,20 @@
 
 use std::path::Path;
 
-use optls_files::{Documents, FileKind, Input, MAX_DOCUMENTS_LEN, Reader};
+use optls_files::{Documents, FileKind, Input, MAX_DOCUMENTS_LEN, ReadError, Reader};
 
 use crate::ConfigError;
 
 pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 pub(crate) fn read(reader: &mut Reader, path: &Path) -> Result<Input, ConfigError> {
-    (reader.read(path, MAX_DOCUMENTS_LEN)).map_err(|error| blame(path, error.cause))
+    Ok(reader.read(path, MAX_DOCUMENTS_LEN)?)
+}
+
+impl From<ReadError> for ConfigError {
+    fn from(error: ReadError) -> Self {
+        blame(&error.path, error.cause)
+    }
 }
 
 /// Runs `interpret` on the items in `input`, and warns of those that are not of the `expected` kinds.
@@ -25,6 +31,13 @@ pub(crate) fn load<T>(
         tracing::warn!("{}: {warning}", path.display());
     }
     Ok(loaded)
+}
+
+/// For a file that holds a secret.
+pub(crate) fn warn_if_exposed(input: &Input) {
+    if let Some(warning) = input.exposure() {
+        tracing::warn!("{warning}");
+    }
 }
 
 pub(crate) fn blame(path: &Path, cause: impl Into<Cause>) -> ConfigError {

@@ -42,7 +42,7 @@ pub use listener::GrpcStream;
 pub use listener::{Listener, ListenerHandle, Peer, Socket};
 pub use metrics::{Phase, Stats};
 pub use negotiated::{Authentication, Negotiated};
-pub use pki::identity::{ClassicalIdentity, Identity};
+pub use pki::identity::{ClassicalIdentity, Identity, check_fallback_chain};
 pub use pki::trust::Trust;
 pub use server::{Acceptor, AcceptorBuilder};
 pub use suite::{Exchange, Suite};

@@ -36,7 +36,7 @@ impl Format {
     ) -> Result<T, ConfigError> {
         let kind = FileKind::OtherPem(self.label.into());
         files::load(input, std::slice::from_ref(&kind), |documents| {
-            let block = documents.only_key(kind.clone())?.der()?;
+            let block = documents.only_key(kind.clone())?.der();
             Ok(interpret(self.content(block)?)?)
         })
     }
@@ -49,7 +49,11 @@ impl Format {
                 .iter()
                 .all(|each| each.label() == self.label)
         };
-        file.is_empty() || Documents::parse(file).is_ok_and(is_ours)
+        let first_line = format!("-----BEGIN {}-----", self.label);
+        Documents::parse(file).map_or(
+            file.is_empty() || file.starts_with(first_line.as_bytes()),
+            is_ours,
+        )
     }
 
     fn content<'a>(&self, block: &'a [u8]) -> Result<&'a [u8], ConfigError> {

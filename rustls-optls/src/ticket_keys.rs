@@ -7,7 +7,7 @@ mod key;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Once, PoisonError, RwLock};
 use std::time::{Duration, SystemTime};
 
 use aws_lc_rs::aead::NONCE_LEN;
@@ -28,7 +28,7 @@ const FORMAT: Format = Format {
 };
 /// What clients are told. With a rotation at this interval, no ticket outlives its key.
 const TICKET_LIFETIME: Duration = Duration::from_hours(12);
-/// Beyond this age, rotation has probably stopped.
+/// Beyond this age rotation has stopped, and a leak of the keys would expose ever more connections.
 const STALE_AFTER: Duration = Duration::from_hours(7 * 24);
 
 /// Keys that let several servers resume each other's clients, also after a restart.
@@ -40,6 +40,8 @@ const STALE_AFTER: Duration = Duration::from_hours(7 * 24);
 /// There are three keys. The current one encrypts tickets, and the next and the previous one only decrypt them. So
 /// servers that are one [rotation](Self::rotated) apart accept all of each other's tickets, and need not reload at the
 /// same time. A ticket that no key decrypts leads to a full handshake.
+///
+/// Keys that were not rotated for a week neither encrypt nor decrypt, and give a warning.
 ///
 /// Keep the file as secret as the server's key. With it, anybody can pose as a client, and as the server to clients
 /// that resume.
@@ -68,8 +70,7 @@ impl TicketKeys {
         Self::new(UnixTime::now(), secrets.each_ref().map(|secret| &**secret))
     }
 
-    /// Reads what `optls ticket-keys` or [`to_pem`](Self::to_pem) wrote. It warns of keys that were
-    /// not rotated for a week.
+    /// Reads what `optls ticket-keys` or [`to_pem`](Self::to_pem) wrote.
     ///
     /// # Errors
     ///
@@ -99,12 +100,8 @@ impl TicketKeys {
     #[doc(hidden)]
     pub fn from_input(input: &Input) -> Result<Self, ConfigError> {
         let keys = FORMAT.decode(input, Self::decode)?;
-        if let Ok(age) = keys.rotated_at().elapsed()
-            && age > STALE_AFTER
-        {
-            let (path, days) = (input.path().display(), age.as_secs() / (24 * 60 * 60));
-            tracing::warn!("{path}: the last rotation was {days} days ago");
-        }
+        files::warn_if_exposed(input);
+        keys.generation().check_fresh();
         Ok(keys)
     }
 
@@ -119,11 +116,17 @@ impl TicketKeys {
     /// The keys after one rotation: the next key becomes the current one, a new one follows it, and
     /// the previous one is gone. Rotate in one place, and hand the result to all servers.
     ///
+    /// Of keys that were not rotated for a week, none is kept.
+    ///
     /// # Errors
     ///
     /// [`ConfigError::Tls`] if the system gives no randomness.
     pub fn rotated(&self) -> Result<Self, ConfigError> {
-        let Generation { next, current, .. } = &*self.generation();
+        let generation = self.generation();
+        if generation.is_stale() {
+            return Self::generate();
+        }
+        let Generation { next, current, .. } = &*generation;
         Self::new(
             UnixTime::now(),
             [&*random_secret()?, &next.secret, &current.secret],
@@ -131,8 +134,16 @@ impl TicketKeys {
     }
 
     /// Puts the keys of `other` in the place of these, for all acceptors that use them.
+    ///
+    /// Older or stale keys do not replace fresh ones, since they may be keys that have leaked. They give a warning.
     pub fn replace(&self, other: Self) {
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = other.generation();
+        let new = other.generation();
+        let mut current = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if !current.is_stale() && (new.is_stale() || new.rotated_at < current.rotated_at) {
+            tracing::warn!("the ticket keys in force stay, since the new ones are older or stale");
+            return;
+        }
+        *current = new;
     }
 
     /// When the keys were made or last rotated.
@@ -147,6 +158,7 @@ impl TicketKeys {
             next: next?,
             current: current?,
             previous: previous?,
+            stale_warning: Once::new(),
         }))))
     }
 
@@ -184,7 +196,10 @@ impl ProducesTickets for TicketKeys {
     fn encrypt(&self, session: &[u8]) -> Option<Vec<u8>> {
         let mut nonce = [0; NONCE_LEN];
         rand::fill(&mut nonce).ok()?;
-        self.generation().current.seal(nonce, session)
+        self.generation()
+            .check_fresh()?
+            .current
+            .seal(nonce, session)
     }
 
     fn decrypt(&self, ticket: &[u8]) -> Option<Vec<u8>> {
@@ -192,6 +207,7 @@ impl ProducesTickets for TicketKeys {
         let (nonce, sealed) = rest.split_first_chunk()?;
         let generation = self.generation();
         let key = generation
+            .check_fresh()?
             .keys()
             .into_iter()
             .find(|key| key.name == *name)?;
@@ -213,9 +229,29 @@ struct Generation {
     next: Key,
     current: Key,
     previous: Key,
+    stale_warning: Once,
 }
 
 impl Generation {
+    /// A wrong clock may have put its date into the future, which must not make it last for ever.
+    fn is_stale(&self) -> bool {
+        UnixTime::now()
+            .as_secs()
+            .abs_diff(self.rotated_at.as_secs())
+            > STALE_AFTER.as_secs()
+    }
+
+    /// Itself unless it is stale, which gives one warning.
+    fn check_fresh(&self) -> Option<&Self> {
+        if !self.is_stale() {
+            return Some(self);
+        }
+        self.stale_warning.call_once(|| {
+            tracing::warn!("the ticket keys were not rotated within a week, so no client resumes until they are");
+        });
+        None
+    }
+
     fn keys(&self) -> [&Key; 3] {
         [&self.next, &self.current, &self.previous]
     }

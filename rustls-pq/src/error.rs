@@ -1,5 +1,7 @@
 //! Errors, by cause.
 
+use optls_files::x509::MAX_INTERMEDIATES;
+
 /// Why a key, a certificate or a request was refused.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -48,7 +50,9 @@ pub enum Error {
     #[error("{0:?} {advice}", advice = host_name_advice(.0))]
     InvalidHostName(String),
     /// The name of an authority or a client cannot be a common name.
-    #[error("{0:?} cannot be a common name: it needs 1 to 64 characters, and no control character")]
+    #[error(
+        "{0:?} cannot be a common name: it needs 1 to 64 characters, and no control character. Only a client's DNS name or URI may be longer"
+    )]
     InvalidCommonName(String),
     /// An intermediate was to get its issuer's name, and would pass for a root.
     #[error("{0:?} is the name of the issuing CA; an intermediate needs its own")]
@@ -102,6 +106,16 @@ pub enum Error {
         "this is the root's own certificate, which no verifier looks up; remove it from the peers' CA files instead"
     )]
     RevokingRoot,
+    /// A list to extend is a delta list, or covers only some of the authority's certificates.
+    #[error(
+        "this is a delta list or a partial one, and its successor would claim to be complete; renew it with the software that made it"
+    )]
+    PartialList,
+    /// A chain would have more intermediates than verifiers follow.
+    #[error(
+        "a chain may have at most {MAX_INTERMEDIATES} intermediates, since verifiers follow no more"
+    )]
+    ChainTooDeep,
 }
 
 fn host_name_advice(name: &str) -> &'static str {
@@ -119,10 +133,10 @@ impl Error {
         }
     }
 
-    pub(crate) fn check_size(what: &'static str, bytes: &[u8], limit: usize) -> Result<(), Self> {
-        match bytes.len() {
-            len if len > limit => Err(Self::TooLarge { what, len, limit }),
-            _ => Ok(()),
+    pub(crate) fn check_size(what: &'static str, len: usize, limit: usize) -> Result<(), Self> {
+        if len > limit {
+            return Err(Self::TooLarge { what, len, limit });
         }
+        Ok(())
     }
 }

@@ -15,7 +15,18 @@ use crate::{Kem, KemPublicKey, KemSecretKey};
 /// assert_eq!(exchange.public_key_len() + exchange.ciphertext_len(), 1568);
 /// # Ok::<(), rustls_pq::Error>(())
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum KeyExchange {
     /// The hybrid of X25519 and ML-KEM-768.
@@ -50,28 +61,6 @@ const P256_LEN: usize = 1 + 2 * 32;
 const P384_LEN: usize = 1 + 2 * 48;
 
 impl KeyExchange {
-    /// Every key exchange of this build.
-    pub const ALL: &[Self] = &[
-        Self::X25519MlKem768,
-        Self::X25519,
-        Self::MlKem512,
-        Self::MlKem768,
-        #[cfg(feature = "kyber")]
-        Self::Kyber512,
-        #[cfg(feature = "kyber")]
-        Self::Kyber768,
-        Self::MlKem1024,
-        Self::P256,
-        Self::P384,
-        Self::P256MlKem768,
-        Self::P384MlKem1024,
-    ];
-
-    /// The name in labels and on the command line, such as `mlkem768`.
-    pub fn name(self) -> &'static str {
-        self.parts().name
-    }
-
     /// The implementation, for a `CryptoProvider`'s `kx_groups`.
     pub fn group(self) -> &'static dyn SupportedKxGroup {
         self.parts().group
@@ -92,29 +81,19 @@ impl KeyExchange {
     fn parts(self) -> Parts {
         use Kem::{MlKem512, MlKem768, MlKem1024};
         use kx_group::*;
-        let with_curve = |name, group, point_len, kem| Parts {
-            name,
+        let with_curve = |group, point_len, kem| Parts {
             group,
             point_len,
             kem,
         };
-        let alone = |kem: Kem, group| with_curve(kem.name(), group, 0, Some(kem));
+        let alone = |kem, group| with_curve(group, 0, Some(kem));
         match self {
-            Self::X25519 => with_curve("x25519", X25519, X25519_LEN, None),
-            Self::P256 => with_curve("p256", SECP256R1, P256_LEN, None),
-            Self::P384 => with_curve("p384", SECP384R1, P384_LEN, None),
-            Self::X25519MlKem768 => {
-                with_curve("x25519mlkem768", X25519MLKEM768, X25519_LEN, Some(MlKem768))
-            }
-            Self::P256MlKem768 => {
-                with_curve("p256mlkem768", SECP256R1MLKEM768, P256_LEN, Some(MlKem768))
-            }
-            Self::P384MlKem1024 => with_curve(
-                "p384mlkem1024",
-                SECP384R1MLKEM1024,
-                P384_LEN,
-                Some(MlKem1024),
-            ),
+            Self::X25519 => with_curve(X25519, X25519_LEN, None),
+            Self::P256 => with_curve(SECP256R1, P256_LEN, None),
+            Self::P384 => with_curve(SECP384R1, P384_LEN, None),
+            Self::X25519MlKem768 => with_curve(X25519MLKEM768, X25519_LEN, Some(MlKem768)),
+            Self::P256MlKem768 => with_curve(SECP256R1MLKEM768, P256_LEN, Some(MlKem768)),
+            Self::P384MlKem1024 => with_curve(SECP384R1MLKEM1024, P384_LEN, Some(MlKem1024)),
             Self::MlKem512 => alone(MlKem512, &KemGroup(MlKem512)),
             Self::MlKem768 => alone(MlKem768, MLKEM768),
             Self::MlKem1024 => alone(MlKem1024, MLKEM1024),
@@ -127,7 +106,6 @@ impl KeyExchange {
 }
 
 struct Parts {
-    name: &'static str,
     group: &'static dyn SupportedKxGroup,
     /// Of the elliptic curve's share, or 0 if there is none.
     point_len: usize,

@@ -1,7 +1,7 @@
 //! The DER containers of keys: SubjectPublicKeyInfo and PKCS#8.
 
-use der::asn1::{BitStringRef, ObjectIdentifier, OctetStringRef};
-use der::{Decode, Encode, Sequence};
+use der::asn1::{AnyRef, BitStringRef, ObjectIdentifier, OctetStringRef};
+use der::{Decode, Encode, TagNumber, Tagged};
 use pkcs8::PrivateKeyInfoRef;
 use rustls::pki_types::{PrivateKeyDer, SubjectPublicKeyInfoDer};
 use x509_cert::spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
@@ -16,7 +16,7 @@ pub(crate) fn decode<'a, T>(what: &'static str, der: &'a [u8]) -> Result<T, Erro
 where
     T: Decode<'a, Error: ToString>,
 {
-    Error::check_size(what, der, MAX_DER_LEN)?;
+    Error::check_size(what, der.len(), MAX_DER_LEN)?;
     T::from_der(der).map_err(|cause| Error::malformed(what, cause))
 }
 
@@ -38,27 +38,28 @@ pub(crate) fn encode_secret(oid: ObjectIdentifier, key: &[u8]) -> PrivateKeyDer<
 }
 
 /// The inverse of [`encode_secret`], for a key of `len` bytes.
-///
-/// It also reads ML-KEM's `both` form, which OpenSSL writes: the seed, then the expanded key.
 pub(crate) fn secret_bytes<'a>(
     info: &PrivateKeyInfoRef<'a>,
     len: usize,
 ) -> Result<&'a [u8], Error> {
-    let inner = info.private_key.as_bytes();
-    let both = || SeedAndExpanded::from_der(inner).map(|both| both.expanded);
-    match <&OctetStringRef>::from_der(inner).or_else(|_| both()) {
+    match <&OctetStringRef>::from_der(info.private_key.as_bytes()) {
         Ok(key) if key.as_bytes().len() == len => Ok(key.as_bytes()),
         _ => Err(Error::malformed(
             "secret key",
-            format!("it lacks the expanded key of {len} bytes, and a seed alone is not supported"),
+            format!("it holds no key of {len} bytes"),
         )),
     }
 }
 
-#[derive(Sequence)]
-struct SeedAndExpanded<'a> {
-    seed: &'a OctetStringRef,
-    expanded: &'a OctetStringRef,
+/// The seed in ML-KEM's two other forms of a key, and the expanded key if that follows it.
+pub(crate) fn seed<'a>(info: &PrivateKeyInfoRef<'a>) -> Option<(&'a [u8], Option<&'a [u8]>)> {
+    let key = AnyRef::from_der(info.private_key.as_bytes()).ok()?;
+    if key.tag() == TagNumber(0).context_specific(false) {
+        return Some((key.value(), None));
+    }
+    let both: Vec<&OctetStringRef> = key.decode_as().ok()?;
+    let [seed, expanded] = both.try_into().ok()?;
+    Some((seed.as_bytes(), Some(expanded.as_bytes())))
 }
 
 fn without_parameters(oid: ObjectIdentifier) -> AlgorithmIdentifierRef<'static> {

@@ -21,5 +21,6 @@ pub use x509::{
 /// The size of the largest key or certificate that this crate parses, in bytes of DER.
 pub const MAX_DER_LEN: usize = 64 * 1024;
 
-/// The size of the largest revocation list that this crate parses, in bytes of DER.
-pub const MAX_REVOCATION_LIST_LEN: usize = 1024 * 1024;
+/// The size of the largest revocation list that this crate parses, in bytes of DER. That is over a million entries,
+/// and in PEM still fits into a file that verifiers read.
+pub const MAX_REVOCATION_LIST_LEN: usize = 40 << 20;

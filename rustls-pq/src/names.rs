@@ -1,11 +1,15 @@
 //! Writing and reading the names of algorithms.
 
-/// Gives an algorithm type with `ALL` and `name` its `Display` and `FromStr`.
+/// Gives an enum with strum's `VariantArray` and `IntoStaticStr` its `ALL`, `name` and `FromStr`.
 macro_rules! impl_named {
     ($type:ty, $kind:literal) => {
-        impl std::fmt::Display for $type {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.name())
+        impl $type {
+            #[doc = concat!("Every ", $kind, " of this build.")]
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
+            /// The name in labels and on the command line, such as `mlkem768` or `mldsa44`.
+            pub fn name(self) -> &'static str {
+                self.into()
             }
         }
 

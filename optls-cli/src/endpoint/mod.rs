@@ -27,9 +27,12 @@ struct Policy {
     /// Allow only hybrid keys in certificates
     #[arg(long)]
     hybrid_only: bool,
-    /// Refuse peers whose issuer's revocation list is overdue, instead of warning
+    /// Refuse peers whose issuer's revocation list is overdue, which is the default
     #[arg(long)]
     refuse_overdue_crl: bool,
+    /// Only warn of an overdue revocation list, and so miss any later revocation
+    #[arg(long, conflicts_with = "refuse_overdue_crl")]
+    allow_overdue_crl: bool,
     /// Check each secret's computation for injected faults
     #[arg(long)]
     fault_checks: bool,
@@ -55,7 +58,7 @@ impl Policy {
 
     fn read_trust(&self, roots: &PathBuf, lists: &[PathBuf]) -> Result<Trust> {
         let trust = documents::read_trust(std::slice::from_ref(roots), lists)?;
-        Ok(trust.refuse_overdue_lists(self.refuse_overdue_crl))
+        Ok(trust.refuse_overdue_lists(self.refuse_overdue_crl || !self.allow_overdue_crl))
     }
 
     fn engine(&self) -> Engine {

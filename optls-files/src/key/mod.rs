@@ -52,7 +52,7 @@ impl StoredKey {
         if is_bare(file) && !text::is_ascii_text(file) {
             return Self::from_bare(role, file, set);
         }
-        if let Some(documents) = Documents::from_der_or_pem(file) {
+        if let Some(documents) = Documents::from_der_or_pem(file)? {
             return Self::from_documents(role, &documents);
         }
         if let Some(bytes) = text::decode_hex(&text::ascii(file))? {
@@ -88,7 +88,7 @@ impl StoredKey {
             return Err(FormatError::SeveralKeys);
         }
         role.check_label(key.label())?;
-        Self::from_der(role, key.der()?)
+        Self::from_der(role, key.der())
     }
 
     fn from_bare(role: Role, key: &[u8], set: Option<BareSet>) -> Result<Self, FormatError> {

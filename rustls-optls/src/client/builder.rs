@@ -121,8 +121,8 @@ impl ConnectorBuilder {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::Settings`] if the sets, exchanges and kinds of key leave no suite to offer, or if a fallback is
-    ///   allowed although keys are pinned.
+    /// - [`ConfigError::Settings`] if the sets, exchanges and kinds of key leave no suite to offer.
+    /// - [`ConfigError::FallbackWithPins`] if a fallback is allowed although keys are pinned.
     /// - [`ConfigError::Settings`] if the crypto provider has no TLS 1.3 cipher suite that OPTLS can use, or an ALPN
     ///   name is empty or longer than 255 bytes.
     /// - Those of [a trust that cannot work](Trust#errors).

@@ -151,9 +151,9 @@ impl Connector {
     /// Nothing has changed after an error.
     ///
     /// - Those of [a trust that cannot work](Trust#errors).
-    /// - [`ConfigError::Settings`] if `trust` pins keys, and this connector allows a fallback.
-    /// - [`ConfigError::LostIntermediate`] or [`ConfigError::LostRevocationList`] if a chain or the trust lacks
-    ///   something that the old one had and that is still needed. A file that is cut short looks like that.
+    /// - [`ConfigError::FallbackWithPins`] if `trust` pins keys, and this connector allows a fallback.
+    /// - Those of [`Acceptor::reload`](crate::Acceptor::reload) for a chain or a list that is worse than the one in
+    ///   force, with [`ConfigError::NotForClients`] for a certificate of the wrong role.
     pub fn reload(
         &self,
         trust: impl Into<Trust>,
@@ -165,7 +165,7 @@ impl Connector {
         } = &*self.0;
         let policy = Policy::new(trust.into(), credentials.collect(), offer, settings)?;
         let mut current = (self.0.policy.write()).unwrap_or_else(PoisonError::into_inner);
-        policy.check_succeeds(&current)?;
+        policy.check_succeeds(&current, settings)?;
         #[cfg(feature = "metrics")]
         policy.record_expiry(settings);
         *current = Arc::new(policy);

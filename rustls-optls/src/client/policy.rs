@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use rustls::Side;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 
@@ -41,13 +42,11 @@ impl Policy {
         settings: &Settings,
     ) -> Result<Self, ConfigError> {
         if offer.fallback.is_some() && trust.has_pins() {
-            return Err(ConfigError::Settings(
-                "a fallback would get round the pinned keys",
-            ));
+            return Err(ConfigError::FallbackWithPins);
         }
         credentials
             .iter()
-            .for_each(Credential::warn_unless_for_clients);
+            .for_each(|own| own.warn_unless_for(Side::Client));
         let verifier = ServerVerifier::new(&trust.narrow(offer.suites.clone()), &offer.fallback);
         Ok(Self {
             chains: trust.server_chains(&settings.provider)?,
@@ -61,10 +60,11 @@ impl Policy {
         })
     }
 
-    /// Refuses what looks like the files of `old`, cut between two blocks.
-    pub fn check_succeeds(&self, old: &Self) -> Result<(), ConfigError> {
-        (self.credentials.iter()).try_for_each(|new| new.check_succeeds(&old.credentials))?;
-        self.trust.check_succeeds(&old.trust)
+    /// Refuses what would be worse than `old`.
+    pub fn check_succeeds(&self, old: &Self, settings: &Settings) -> Result<(), ConfigError> {
+        (self.credentials.iter())
+            .try_for_each(|new| new.check_succeeds(Side::Client, &old.credentials))?;
+        self.trust.check_succeeds(&old.trust, &settings.provider)
     }
 
     #[cfg(feature = "metrics")]

@@ -57,9 +57,13 @@ impl Arrival {
         }
         let ends = registration.entry.ends();
         let sweeps = self.shared.sweeps.load(SeqCst);
-        let accepting = acceptor.accept(watched(&mut io, has_spoken), ends.source());
+        let accepting = acceptor.accept_at(
+            watched(&mut io, has_spoken),
+            ends.source(),
+            ends.server.ip(),
+        );
         let (_, connection) = accepting.await?.into_inner();
-        let peer = Peer::new(ends.client, &connection);
+        let peer = Peer::new(ends.client, &connection, Some(acceptor));
         let streams = acceptor.streams();
         let stream = streams
             .accept_with(io, |unused| *unused = connection)

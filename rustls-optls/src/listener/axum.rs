@@ -1,5 +1,6 @@
 //! A listener under `axum::serve`.
 
+use std::any::Any;
 use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -12,7 +13,7 @@ use axum::serve::{IncomingStream, Serve};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::server::TlsStream;
 
-use super::{Listener, Peer};
+use super::{Listener, Peer, Socket};
 
 /// axum's shutdown closes a connection whose first request it has not yet read.
 const FIRST_REQUEST_WAIT: Duration = Duration::from_secs(1);
@@ -72,6 +73,9 @@ where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
     fn connect_info(stream: IncomingStream<'_, Listener<S>>) -> Self {
-        Self::new(*stream.remote_addr(), stream.io().get_ref().1)
+        if let Some(stream) = (stream.io() as &dyn Any).downcast_ref::<TlsStream<Socket>>() {
+            return stream.into();
+        }
+        Self::new(*stream.remote_addr(), stream.io().get_ref().1, None)
     }
 }

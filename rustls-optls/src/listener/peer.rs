@@ -3,13 +3,14 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use optls_files::x509::{Certificate, show_name};
 use rustls::ServerConnection;
 use rustls::pki_types::CertificateDer;
 use tokio_rustls::server::TlsStream;
 
 use super::Socket;
-use crate::Negotiated;
 use crate::pki::names;
+use crate::{Acceptor, Negotiated};
 
 /// What a handler can know of its client. Under axum, take `ConnectInfo<Peer>`.
 #[derive(Clone, Debug)]
@@ -25,14 +26,25 @@ pub struct Peer {
     pub server_name: Option<Arc<str>>,
     /// The application protocol that was agreed (ALPN).
     pub alpn_protocol: Option<Arc<[u8]>>,
+    names: Arc<[String]>,
 }
 
 impl Peer {
-    pub(super) fn new(address: SocketAddr, connection: &ServerConnection) -> Self {
+    pub(super) fn new(
+        address: SocketAddr,
+        connection: &ServerConnection,
+        acceptor: Option<&Acceptor>,
+    ) -> Self {
+        let chain = connection.peer_certificates().unwrap_or_default();
+        let names = acceptor.map_or_else(
+            || names::shown(chain, [].iter()),
+            |acceptor| acceptor.client_names(chain),
+        );
         Self {
             address,
             negotiated: connection.into(),
-            certificates: connection.peer_certificates().unwrap_or_default().into(),
+            certificates: chain.into(),
+            names: names.into(),
             server_name: connection.server_name().map(Arc::from),
             alpn_protocol: connection.alpn_protocol().map(Arc::from),
         }
@@ -42,22 +54,27 @@ impl Peer {
         self.negotiated.suite.is_some()
     }
 
-    /// The DNS names, IP addresses and URIs in the client's certificate.
+    /// The DNS names, IP addresses and URIs in the client's certificate, as far as its CAs may vouch for them.
     ///
     /// A certificate without alternative names has its common name. An anonymous client has none.
+    ///
+    /// Under axum, [`Listener::new`](super::Listener::new) cannot heed the name constraints of a root. Use
+    /// [`Listener::tcp`](super::Listener::tcp) or [`Acceptor::client_names`] if a root has any.
     pub fn names(&self) -> Vec<String> {
-        (self.certificates.first()).map_or_else(Vec::new, names::names)
+        self.names.to_vec()
     }
 
     /// The subject of the client's certificate, such as `CN=alice`.
     pub fn subject(&self) -> Option<String> {
-        names::subject(self.certificates.first()?)
+        let leaf = Certificate::parse(self.certificates.first()?).ok()?;
+        Some(show_name(&leaf.subject))
     }
 }
 
 impl From<&TlsStream<Socket>> for Peer {
     fn from(stream: &TlsStream<Socket>) -> Self {
-        let (socket, connection) = stream.get_ref();
-        Self::new(socket.client_address(), connection)
+        let peer = stream.get_ref().0.entry().peer.get();
+        peer.expect("a listener gives out only established connections")
+            .clone()
     }
 }

@@ -42,7 +42,7 @@ impl Socket {
         async move { entry.closed().await.into() }
     }
 
-    fn entry(&self) -> &Entry {
+    pub(super) fn entry(&self) -> &Entry {
         &self.0.entry
     }
 }

@@ -3,4 +3,3 @@
 pub(crate) mod identity;
 pub(crate) mod names;
 pub(crate) mod trust;
-pub(crate) mod x509;

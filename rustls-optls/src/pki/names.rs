@@ -1,59 +1,72 @@
-//! Who a certificate says that its holder is.
+//! Which of the names in a certificate count.
 
-use std::net::IpAddr;
-
-use rustls::pki_types::CertificateDer;
-use webpki::EndEntityCert;
-use x509_cert::Certificate;
-use x509_cert::der::Decode;
-use x509_cert::ext::pkix::SubjectAltName;
+use der::Tag;
+use der::asn1::AnyRef;
+use optls_files::x509::{Certificate, HolderName};
+use rustls::pki_types::{CertificateDer, DnsName, TrustAnchor};
+use x509_cert::ext::pkix::NameConstraints;
 use x509_cert::ext::pkix::name::GeneralName;
 
-/// The DNS names, addresses and URIs of `leaf`. Without alternative names, its common name.
-pub(crate) fn names(leaf: &CertificateDer<'_>) -> Vec<String> {
-    let Ok(certificate) = Certificate::from_der(leaf) else {
+/// The names of the leaf of a verified `chain`. Below a CA with name constraints, only those that it vouches for.
+///
+/// It heeds every CA that could be on the chain's path to one of `roots`, whichever path was verified.
+pub(super) fn vouched<'a>(
+    chain: &[CertificateDer<'_>],
+    roots: impl Iterator<Item = &'a TrustAnchor<'static>>,
+) -> Vec<HolderName> {
+    let chain: der::Result<Vec<_>> = chain.iter().map(|der| Certificate::parse(der)).collect();
+    let Ok(chain @ [leaf, intermediates @ ..]) = chain.as_deref() else {
         return Vec::new();
     };
-    let content = certificate.tbs_certificate();
-    match content.get_extension::<SubjectAltName>() {
-        Ok(Some((_, names))) => names.0.iter().filter_map(text).collect(),
-        Ok(None) => {
-            let common_name = content.subject().common_name().ok().flatten();
-            Vec::from_iter(common_name.map(|name| name.value().into_owned()))
-        }
-        Err(_) => Vec::new(),
+    let of_roots = roots
+        .filter(|root| {
+            chain
+                .iter()
+                .any(|each| *each.issuer.value() == *root.subject)
+        })
+        .filter_map(|root| root.name_constraints.as_deref())
+        .map(|constraints| AnyRef::new(Tag::Sequence, constraints)?.decode_as());
+    let of_intermediates = (intermediates.iter()).filter_map(|ca| ca.extension().transpose());
+
+    let mut names = leaf.names();
+    for constraints in of_roots.chain(of_intermediates) {
+        names.retain(|name| {
+            (constraints.as_ref()).is_ok_and(|constraints| govern(constraints, name))
+        });
     }
+    names
 }
 
-/// Whether one of the [`names`] of `leaf` is among `allowed`, however an address or a DNS name is spelt there.
-pub(crate) fn has_any(leaf: &CertificateDer<'_>, allowed: &[String]) -> bool {
-    let (own, parsed) = (names(leaf), EndEntityCert::try_from(leaf));
-    allowed.iter().any(|name| {
-        let mut dns_names = parsed.iter().flat_map(|leaf| leaf.valid_dns_names());
-        own.contains(name)
-            || (name.parse::<IpAddr>()).is_ok_and(|address| own.contains(&address.to_string()))
-            || dns_names.any(|own| own.eq_ignore_ascii_case(name))
-    })
+/// The [`vouched`] names as text.
+pub(crate) fn shown<'a>(
+    chain: &[CertificateDer<'_>],
+    roots: impl Iterator<Item = &'a TrustAnchor<'static>>,
+) -> Vec<String> {
+    vouched(chain, roots)
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
-/// The subject of `leaf`, as RFC 4514 writes it.
-#[cfg(feature = "listener")]
-pub(crate) fn subject(leaf: &CertificateDer<'_>) -> Option<String> {
-    let certificate = Certificate::from_der(leaf).ok()?;
-    Some(certificate.tbs_certificate().subject().to_string())
-}
-
-fn text(name: &GeneralName) -> Option<String> {
+/// Whether `text` is `name`, however it spells an address or a DNS name.
+pub(super) fn is_spelt(name: &HolderName, text: &str) -> bool {
     match name {
-        GeneralName::DnsName(name) | GeneralName::UniformResourceIdentifier(name) => {
-            Some(name.to_string())
-        }
-        GeneralName::IpAddress(octets) => {
-            let octets = octets.as_bytes();
-            let v4 = <[u8; 4]>::try_from(octets).map(IpAddr::from);
-            let address = v4.or_else(|_| <[u8; 16]>::try_from(octets).map(IpAddr::from));
-            Some(address.ok()?.to_string())
-        }
-        _ => None,
+        HolderName::Dns(own) => own.eq_ignore_ascii_case(text.strip_suffix('.').unwrap_or(text)),
+        HolderName::Address(own) => text.parse() == Ok(*own),
+        HolderName::Uri(own) | HolderName::Common(own) => own == text,
     }
+}
+
+/// Whether webpki has held `name` against `constraints`. It lets a name of a form that they do not mention pass.
+fn govern(constraints: &NameConstraints, name: &HolderName) -> bool {
+    let is_of_form: fn(&GeneralName) -> bool = match name {
+        // An invalid one could spell an address or a URI.
+        HolderName::Dns(name) if DnsName::try_from(name.trim_start_matches("*.")).is_ok() => {
+            |base| matches!(base, GeneralName::DnsName(_))
+        }
+        HolderName::Address(_) => |base| matches!(base, GeneralName::IpAddress(_)),
+        _ => return false,
+    };
+    let permitted = constraints.permitted_subtrees.as_ref();
+    permitted.is_none_or(|subtrees| subtrees.iter().any(|subtree| is_of_form(&subtree.base)))
 }

@@ -5,18 +5,17 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, RwLock};
 
 use csidh_nike::KeyPolicy;
-use rustls::ServerConfig;
 use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::CertificateDer;
 use rustls::server::{ProducesTickets, ResolvesServerCertUsingSni};
+use rustls::{ServerConfig, Side};
 
-use super::policy::{Authorize, ClientPolicy, Policy};
+use super::policy::{ClientPolicy, ClientRules, Policy};
 use super::pools::Pools;
 use super::tickets::Issuer;
 use super::{Acceptor, Server};
 use crate::budget::{Budget, Limits};
 use crate::pki::identity::Credential;
-use crate::pki::names;
 use crate::settings::{Settings, common_setters};
 use crate::{ConfigError, Identity, Trust};
 
@@ -25,10 +24,8 @@ use crate::{ConfigError, Identity, Trust};
 pub struct AcceptorBuilder {
     settings: Settings,
     credentials: Vec<Credential>,
-    /// Whom to accept, and whether a certificate is mandatory.
-    clients: Option<(Trust, bool)>,
-    authorize: Option<Authorize>,
-    client_names: Option<Vec<String>>,
+    client_trust: Option<Trust>,
+    client_rules: ClientRules,
     fallback: Option<Arc<ServerConfig>>,
     ticketer: Option<Arc<dyn ProducesTickets>>,
     ticket_count: usize,
@@ -40,9 +37,8 @@ impl AcceptorBuilder {
         Self {
             settings: Settings::new(KeyPolicy::default()),
             credentials: vec![credential],
-            clients: None,
-            authorize: None,
-            client_names: None,
+            client_trust: None,
+            client_rules: ClientRules::default(),
             fallback: None,
             ticketer: None,
             ticket_count: 2,
@@ -55,7 +51,8 @@ impl AcceptorBuilder {
     /// For each client, the server ranks the certificates that cover the name it asks for. It prefers, in this order:
     ///
     /// 1. A server's certificate that is valid now.
-    /// 2. An exact name over a wildcard.
+    /// 2. An exact name over a wildcard. If the client asks for no name, the [address that it reached](Acceptor::accept_at)
+    ///    and then any address.
     /// 3. An exchange and set for which the client has sent a key share, and then those that it lists first.
     /// 4. A hybrid key over a plain one.
     /// 5. The certificate that was added first.
@@ -79,13 +76,16 @@ impl AcceptorBuilder {
     /// A connection of the [`fallback`](Self::fallback) is then refused too, unless that config
     /// has verified a client certificate.
     pub fn require_client_certificates(mut self, trust: impl Into<Trust>) -> Self {
-        self.clients = Some((trust.into(), true));
+        self.client_trust = Some(trust.into());
+        self.client_rules.mandatory = true;
         self
     }
 
-    /// Asks for a client certificate, and also serves clients that send none.
+    /// Asks for a client certificate, and also serves clients that send none, unless [names](Self::allow_client_names)
+    /// are demanded.
     pub fn request_client_certificates(mut self, trust: impl Into<Trust>) -> Self {
-        self.clients = Some((trust.into(), false));
+        self.client_trust = Some(trust.into());
+        self.client_rules.mandatory = false;
         self
     }
 
@@ -97,25 +97,27 @@ impl AcceptorBuilder {
         mut self,
         admits: impl Fn(&CertificateDer<'_>) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.authorize = Some(Arc::new(admits));
+        self.client_rules.authorize = Some(Arc::new(admits));
         self
     }
 
-    /// Admits a client with a certificate only if that has one of `names`, and if
+    /// Admits a client only if it has a certificate with one of `names`, and if
     /// [`authorize_clients`](Self::authorize_clients) agrees too.
     ///
     /// A certificate's names are its DNS names, IP addresses and URIs, or its common name if it has no alternative
-    /// names. They must match exactly, but for the case of a DNS name, and `*` is no wildcard. To keep anonymous clients
-    /// out as well, [require certificates](Self::require_client_certificates).
+    /// names. They must match exactly, but for the case of a DNS name, and `*` is no wildcard. Below a CA with name
+    /// constraints, only the DNS names and addresses count that those permit.
     pub fn allow_client_names(
         mut self,
         names: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        self.client_names = Some(names.into_iter().map(Into::into).collect());
+        self.client_rules.names = Some(names.into_iter().map(Into::into).collect());
         self
     }
 
     /// Issues this many tickets after each handshake. A client uses each for one connection. The default is 2.
+    ///
+    /// Each holds the client's chain, so there are no more than fit into 56 KiB, and none for a chain of 24 KiB.
     pub fn tickets(mut self, count: u8) -> Self {
         self.ticket_count = count.into();
         self
@@ -153,34 +155,26 @@ impl AcceptorBuilder {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::Settings`] if no identity goes with the exchanges and kinds of key that are allowed, or if
-    ///   there is a rule for clients' certificates but the server asks for none.
+    /// - [`ConfigError::Settings`] if no identity goes with the exchanges and kinds of key that are allowed.
+    /// - [`ConfigError::NoClientCertificates`] if there is a rule for clients' certificates but the server asks for none.
     /// - [`ConfigError::Settings`] if the crypto provider has no TLS 1.3 cipher suite that OPTLS can use, or an ALPN
     ///   name is empty or longer than 255 bytes.
     /// - Those of [a trust that cannot work](Trust#errors), for the trust in clients.
     /// - [`ConfigError::Tls`] if the system gives no randomness for a ticket key.
     pub fn build(self) -> Result<Acceptor, ConfigError> {
         let settings = self.settings.checked("server")?;
-        let authorize: Option<Authorize> = match (self.client_names, self.authorize) {
-            (Some(allowed), hook) => Some(Arc::new(move |leaf| {
-                names::has_any(leaf, &allowed) && hook.as_ref().is_none_or(|admits| admits(leaf))
-            })),
-            (None, hook) => hook,
-        };
-        if authorize.is_some() && self.clients.is_none() {
-            return Err(ConfigError::Settings(
-                "a rule for clients' certificates needs the server to ask for them",
-            ));
+        let rules = self.client_rules;
+        if self.client_trust.is_none() && (rules.names.is_some() || rules.authorize.is_some()) {
+            return Err(ConfigError::NoClientCertificates);
         }
-        let clients = (self.clients)
-            .map(|(trust, mandatory)| ClientPolicy::new(trust, mandatory, authorize, &settings));
+        let clients = (self.client_trust).map(|trust| ClientPolicy::new(trust, rules, &settings));
         let policy = Policy {
             credentials: self.credentials,
             clients: clients.transpose()?.map(Arc::new),
             fallback: self.fallback,
         };
         policy.check(&settings)?;
-        (policy.credentials.iter()).for_each(Credential::warn_unless_for_servers);
+        (policy.credentials.iter()).for_each(|own| own.warn_unless_for(Side::Server));
         let ticketer = match self.ticketer {
             _ if !settings.resumption => None,
             Some(ticketer) => ticketer.enabled().then_some(ticketer),

@@ -23,6 +23,8 @@ use crate::settings::Settings;
 pub(crate) struct Handshake {
     pub(super) server: Arc<Server>,
     pub(super) source: Option<IpAddr>,
+    /// Our address that the client connected to.
+    pub(super) reached: Option<IpAddr>,
     pub(super) inbox: Inbox,
     pub(super) outbox: Outbox,
     pub(super) context: Context,
@@ -110,6 +112,7 @@ impl Handshake {
             inbox: Inbox::default(),
             outbox: Outbox::default(),
             answering: false,
+            reached: None,
             server,
             source,
             context,
@@ -124,7 +127,7 @@ impl Handshake {
         let policy = self.server.policy();
         let has_fallback = policy.fallback.is_some();
         let hello = Hello::parse(self.inbox.taken(), has_fallback, &mut self.outbox)?;
-        let mut stage = match route(&hello, &policy, &self.server.settings)? {
+        let mut stage = match route(&hello, self.reached, &policy, &self.server.settings)? {
             Route::Optls(choice) => Stage::new(&self.server, policy, choice)?,
             Route::Fallback(config) => {
                 self.inbox.rewind();

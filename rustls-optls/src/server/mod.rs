@@ -36,6 +36,7 @@ pub(crate) use tickets::Note;
 
 use crate::budget::Budget;
 use crate::driver::{Blocking, Tokio, Transport, block_on, drive};
+use crate::pki::names;
 use crate::settings::Settings;
 use crate::{ClassicalIdentity, Error, Identity, Negotiated, Stats};
 
@@ -119,10 +120,27 @@ impl Acceptor {
     /// If it is polled outside a tokio runtime, or in one whose timers are not enabled.
     pub async fn accept<IO: AsyncRead + AsyncWrite + Unpin>(
         &self,
-        mut io: IO,
+        io: IO,
         source: impl Into<Option<IpAddr>>,
     ) -> Result<TlsStream<IO>, Error> {
-        let finished = Box::pin(self.handshake(Tokio(&mut io), source.into())).await?;
+        self.accept_at(io, source, None).await
+    }
+
+    /// Does what [`accept`](Self::accept) does, for a client that has connected to our address `reached`.
+    ///
+    /// If the client asks for no name, it gets a certificate for that address where there is one.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`accept`](Self::accept).
+    pub async fn accept_at<IO: AsyncRead + AsyncWrite + Unpin>(
+        &self,
+        mut io: IO,
+        source: impl Into<Option<IpAddr>>,
+        reached: impl Into<Option<IpAddr>>,
+    ) -> Result<TlsStream<IO>, Error> {
+        let finished =
+            Box::pin(self.handshake(Tokio(&mut io), source.into(), reached.into())).await?;
         Ok(self
             .streams()
             .accept_with(io, |unused| *unused = finished)
@@ -142,7 +160,7 @@ impl Acceptor {
         mut io: IO,
         source: impl Into<Option<IpAddr>>,
     ) -> Result<StreamOwned<ServerConnection, IO>, Error> {
-        let finished = block_on(self.handshake(Blocking(&mut io), source.into()))?;
+        let finished = block_on(self.handshake(Blocking(&mut io), source.into(), None))?;
         Ok(StreamOwned::new(finished, io))
     }
 
@@ -158,6 +176,17 @@ impl Acceptor {
     /// - [`Error::SuiteMismatch`] if the key is of a kind that is not [allowed](AcceptorBuilder::key_kinds).
     pub fn check_client(&self, chain: &[CertificateDer<'_>]) -> Result<(), Error> {
         self.0.policy().check_client(chain, &self.0.settings)
+    }
+
+    /// The names of a client that was admitted with `chain`, as [`allow_client_names`](AcceptorBuilder::allow_client_names)
+    /// counts them.
+    pub fn client_names(&self, chain: &[CertificateDer<'_>]) -> Vec<String> {
+        let policy = self.0.policy();
+        let roots = policy
+            .clients
+            .iter()
+            .flat_map(|clients| clients.trust.anchors());
+        names::shown(chain, roots)
     }
 
     /// Fills the pools of ephemeral keys on the calling thread, so that the first handshakes find keys ready.
@@ -205,9 +234,11 @@ impl Acceptor {
         &self,
         transport: impl Transport,
         source: Option<IpAddr>,
+        reached: Option<IpAddr>,
     ) -> Result<ServerConnection, Error> {
         let counted = async {
             let (start, mut machine) = (Instant::now(), self.machine(source));
+            machine.reached = reached;
             let outcome = drive(&mut machine, transport).await;
             // A health check connects and leaves.
             let left = matches!(outcome, Err(Error::Closed | Error::Io(_)));

@@ -15,7 +15,7 @@ use crate::settings::Settings;
 use crate::suite::Group;
 use crate::{ConfigError, Error, Suite, Trust};
 
-pub(super) type Authorize = Arc<dyn Fn(&CertificateDer<'_>) -> bool + Send + Sync>;
+type Authorize = Arc<dyn Fn(&CertificateDer<'_>) -> bool + Send + Sync>;
 
 /// A handshake keeps the policy that was in force when its hello came.
 #[derive(Clone)]
@@ -28,7 +28,16 @@ pub(super) struct Policy {
 pub(super) struct ClientPolicy {
     pub trust: Trust,
     pub chains: Option<Arc<dyn ClientCertVerifier>>,
+    /// Whether anonymous clients are refused.
     pub mandatory: bool,
+    pub rules: ClientRules,
+}
+
+/// What a server demands of clients, whatever its trust.
+#[derive(Clone, Default)]
+pub(super) struct ClientRules {
+    pub mandatory: bool,
+    pub names: Option<Vec<String>>,
     pub authorize: Option<Authorize>,
 }
 
@@ -100,17 +109,12 @@ impl Policy {
 }
 
 impl ClientPolicy {
-    pub fn new(
-        trust: Trust,
-        mandatory: bool,
-        authorize: Option<Authorize>,
-        settings: &Settings,
-    ) -> Result<Self, ConfigError> {
+    pub fn new(trust: Trust, rules: ClientRules, settings: &Settings) -> Result<Self, ConfigError> {
         Ok(Self {
             chains: trust.client_chains(&settings.provider)?,
             trust,
-            mandatory,
-            authorize,
+            mandatory: rules.mandatory || rules.names.is_some(),
+            rules,
         })
     }
 
@@ -124,21 +128,26 @@ impl ClientPolicy {
         }
         self.trust.check_pins(leaf)?;
         let key = certified_key(leaf)?;
-        self.authorize(leaf)?;
+        self.authorize(chain)?;
         Ok(key)
     }
 
     /// Offering no OPTLS must not get a client around this policy.
     pub fn check_fallback(&self, chain: Option<&[CertificateDer<'_>]>) -> Result<(), Error> {
-        match chain.and_then(<[_]>::first) {
-            Some(leaf) => self.authorize(leaf),
-            None if self.mandatory => Err(rustls::Error::NoCertificatesPresented.into()),
-            None => Ok(()),
+        match chain.unwrap_or_default() {
+            [] if self.mandatory => Err(rustls::Error::NoCertificatesPresented.into()),
+            [] => Ok(()),
+            chain => self.authorize(chain),
         }
     }
 
-    fn authorize(&self, leaf: &CertificateDer<'_>) -> Result<(), Error> {
-        let admitted = self.authorize.as_ref().is_none_or(|admits| admits(leaf));
+    /// `chain` is verified, and so not empty.
+    fn authorize(&self, chain: &[CertificateDer<'_>]) -> Result<(), Error> {
+        let ClientRules {
+            names, authorize, ..
+        } = &self.rules;
+        let admitted = (names.as_ref()).is_none_or(|names| self.trust.has_name(chain, names))
+            && (authorize.as_ref()).is_none_or(|admits| admits(&chain[0]));
         admitted.then_some(()).ok_or(Error::NotAuthorized)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use rustls::ServerConfig;
+use rustls::{ServerConfig, Side};
 
 use super::policy::{ClientPolicy, Policy};
 use super::{Acceptor, Server};
@@ -18,12 +18,16 @@ impl Acceptor {
     ///
     /// - [`ConfigError::NoCertificate`] if `identities` is empty.
     /// - [`ConfigError::Settings`] if no identity goes with the exchanges and kinds of key that are allowed.
+    /// - [`ConfigError::Expired`], [`ConfigError::NotYetValid`], [`ConfigError::NotForServers`] or
+    ///   [`ConfigError::NoKeyAgreement`] if clients would refuse a certificate that is not in force already.
     pub fn set_identities(
         &self,
         identities: impl IntoIterator<Item = Identity>,
     ) -> Result<(), ConfigError> {
         let credentials = credentials(identities);
         self.0.change_policy(|policy| {
+            (credentials.iter())
+                .try_for_each(|new| new.check_usable(Side::Server, &policy.credentials))?;
             policy.credentials = credentials;
             policy.check(&self.0.settings)
         })
@@ -39,24 +43,28 @@ impl Acceptor {
     /// Nothing has changed after an error.
     ///
     /// - Those of [`set_identities`](Self::set_identities), and of [a trust that cannot work](Trust#errors).
-    /// - [`ConfigError::Settings`] if `client_trust` is given, but this server asks for no client certificates.
+    /// - [`ConfigError::NoClientCertificates`] if `client_trust` is given, but this server asks for no client certificates.
     /// - [`ConfigError::LostIntermediate`] or [`ConfigError::LostRevocationList`] if a chain or the trust lacks
     ///   something that the old one had and that is still needed. A file that is cut short looks like that.
+    /// - [`ConfigError::OlderRevocationList`] if a list of the trust is older than the one in force.
     pub fn reload(
         &self,
         identities: impl IntoIterator<Item = Identity>,
         client_trust: Option<Trust>,
     ) -> Result<(), ConfigError> {
-        let (credentials, settings) = (credentials(identities), &self.0.settings);
+        let credentials = credentials(identities);
+        let settings = &self.0.settings;
         self.0.change_policy(|policy| {
-            (credentials.iter()).try_for_each(|new| new.check_succeeds(&policy.credentials))?;
+            (credentials.iter())
+                .try_for_each(|new| new.check_succeeds(Side::Server, &policy.credentials))?;
             policy.credentials = credentials;
             if let Some(trust) = client_trust {
-                let old = policy.clients.as_ref().ok_or(ConfigError::Settings(
-                    "this server was built to ask for no client certificates",
-                ))?;
-                trust.check_succeeds(&old.trust)?;
-                let new = ClientPolicy::new(trust, old.mandatory, old.authorize.clone(), settings)?;
+                let old = policy
+                    .clients
+                    .as_ref()
+                    .ok_or(ConfigError::NoClientCertificates)?;
+                trust.check_succeeds(&old.trust, &settings.provider)?;
+                let new = ClientPolicy::new(trust, old.rules.clone(), settings)?;
                 policy.clients = Some(Arc::new(new));
             }
             policy.check(settings)
@@ -86,7 +94,8 @@ impl Server {
 }
 
 fn credentials(identities: impl IntoIterator<Item = Identity>) -> Vec<Credential> {
-    (identities.into_iter().map(|own| own.credential().clone()))
-        .inspect(Credential::warn_unless_for_servers)
+    identities
+        .into_iter()
+        .map(|own| own.credential().clone())
         .collect()
 }

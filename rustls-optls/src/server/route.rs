@@ -1,6 +1,7 @@
 //! Choosing a suite and a certificate for a hello, or else the fallback.
 
 use std::cmp::Reverse;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use rustls::ServerConfig;
@@ -26,18 +27,28 @@ pub(super) struct Choice {
     pub name: Option<ServerName<'static>>,
 }
 
-pub(super) fn route(hello: &Hello, policy: &Policy, settings: &Settings) -> Result<Route, Error> {
+pub(super) fn route(
+    hello: &Hello,
+    reached: Option<IpAddr>,
+    policy: &Policy,
+    settings: &Settings,
+) -> Result<Route, Error> {
     let optls = hello
         .extras
         .offers_tls13
-        .then(|| choose(hello, policy, settings));
+        .then(|| choose(hello, reached, policy, settings));
     let optls = optls.flatten().map(Route::Optls);
     optls
         .or_else(|| policy.fallback_config().map(Route::Fallback))
         .ok_or(Error::NoCommonSet)
 }
 
-fn choose(hello: &Hello, policy: &Policy, settings: &Settings) -> Option<Choice> {
+fn choose(
+    hello: &Hello,
+    reached: Option<IpAddr>,
+    policy: &Policy,
+    settings: &Settings,
+) -> Option<Choice> {
     let (offer, now) = (hello.parsed.client_hello(), UnixTime::now());
     let name = offer.server_name().map(|name| name.to_owned().try_into());
     let name: Option<ServerName<'static>> = name.and_then(Result::ok);
@@ -70,10 +81,15 @@ fn choose(hello: &Hello, policy: &Policy, settings: &Settings) -> Option<Choice>
             let agreed = settings.allows(suite) && schemes.contains(&suite.scheme());
             (agreed && suite.set() == credential.set()).then_some((place, suite))
         });
+        let address_fit = name.is_none().then(|| credential.address_fit(reached));
         suites.map(move |(place, suite)| {
             let has_share = hello.extras.share_groups.contains(&suite.group.name());
             let hybrid = suite.key_kind() == KeyKind::Hybrid;
-            ((fit, has_share, Reverse(place), hybrid), suite, credential)
+            (
+                (fit, address_fit, has_share, Reverse(place), hybrid),
+                suite,
+                credential,
+            )
         })
     });
     // Of equals, this takes the certificate that was added first.

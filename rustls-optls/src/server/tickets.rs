@@ -18,6 +18,13 @@ use crate::suite::Group;
 /// empty server name, which is malformed, so an ordinary config with the same ticket key cannot resume it either.
 const LABEL: &[u8] = b"\x01\x00optls ticket 2";
 
+/// A ticket holds the client's chain, and must leave room for key shares in a hello of at most 32 KiB.
+const MAX_TICKET_LEN: usize = 24 << 10;
+/// rustls takes in 64 KiB at once, and a connection's tickets come together.
+const MAX_TICKETS_LEN: usize = 56 << 10;
+/// The rest of a NewSessionTicket message, rounded up.
+const TICKET_FRAMING_LEN: usize = 64;
+
 type Plaintext = Zeroizing<Vec<u8>>;
 
 /// How a server issues tickets.
@@ -39,6 +46,7 @@ struct State {
     opened: HashMap<Vec<u8>, Option<Plaintext>>,
     declined: bool,
     time_left: Duration,
+    issued_len: usize,
 }
 
 /// What a ticket says of the full handshake that it goes back to. Renewing a ticket copies it.
@@ -92,7 +100,10 @@ impl ProducesTickets for Tickets {
 
     fn encrypt(&self, session: &[u8]) -> Option<Vec<u8>> {
         let labelled = Zeroizing::new([LABEL, session].concat());
-        self.issuer.ticketer.encrypt(&labelled)
+        let ticket = self.issuer.ticketer.encrypt(&labelled)?;
+        let mut state = self.lock();
+        state.issued_len += ticket.len() + TICKET_FRAMING_LEN;
+        (ticket.len() <= MAX_TICKET_LEN && state.issued_len <= MAX_TICKETS_LEN).then_some(ticket)
     }
 
     fn decrypt(&self, ticket: &[u8]) -> Option<Vec<u8>> {

@@ -152,7 +152,9 @@ async fn a_revoked_certificate_is_refused() {
     let list = CA
         .revoke(&leaves, None, Validity::days(1).unwrap())
         .unwrap();
-    let trust = Trust::roots(pki::roots()).with_revocation_lists([list]);
+    let trust = Trust::roots(pki::roots())
+        .with_revocation_lists([list])
+        .unwrap();
     for (ours, peer) in Ours::both(pki::set(), &trust).iter().zip(peers) {
         assert_refused!(ours, peer, (Error::Tls(_), CertificateRevoked));
     }

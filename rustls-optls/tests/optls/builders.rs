@@ -244,7 +244,7 @@ fn settings_that_cannot_work_are_refused() {
             "keys is empty",
         ),
         (
-            client_trusting(pinned.clone().with_revocation_lists(list)),
+            client_trusting(pinned.clone().with_revocation_lists(list).unwrap()),
             "need roots",
         ),
         (

@@ -85,3 +85,23 @@ fn each_side_warns_of_a_certificate_that_is_for_the_other() {
     let (_, warned) = warnings::during(|| client().identity(of_server).build().unwrap());
     assert!(warned.contains("is not a client's"), "{warned}");
 }
+
+#[tokio::test]
+async fn a_client_without_a_name_gets_the_certificate_of_the_address_that_it_reached() {
+    let addresses = ["192.0.2.1", "192.0.2.2"];
+    let [first, second] =
+        addresses.map(|name| pki::issue(&CA, &Leaf::server([name]).unwrap(), pki::set()));
+    let acceptor = server().identity(first).identity(second).build().unwrap();
+    for (name, reached) in [
+        ("192.0.2.2", "192.0.2.2".parse().ok()),
+        ("192.0.2.2", "::ffff:192.0.2.2".parse().ok()),
+        ("192.0.2.1", None::<std::net::IpAddr>),
+        ("localhost", "192.0.2.2".parse().ok()),
+    ] {
+        let (near, far) = Link::pair();
+        let connector = client().build().unwrap();
+        let connecting = connector.connect(name.try_into().unwrap(), near);
+        let (client, _) = tokio::join!(connecting, acceptor.accept_at(far, None, reached));
+        assert!(client.is_ok(), "{name} at {reached:?}: {:?}", client.err());
+    }
+}

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use rustls_optls::{ConfigError, Identity, Trust};
+use rustls_optls::{ConfigError, Identity, TicketKeys, Trust};
+
+use crate::support::{pki::CA, warnings};
 
 const CERTIFICATE: &str = include_str!("../fixtures/cert.pem");
 const KEY: &str = include_str!("../fixtures/key.pem");
@@ -96,8 +98,6 @@ fn seeded_damage_is_read_or_blamed_on_the_file() {
 fn what_a_file_of_roots_leaves_unused_gives_a_warning() {
     use rustls::crypto::aws_lc_rs::default_provider;
 
-    use crate::support::{pki::CA, warnings};
-
     // OpenSSL's trust settings, with serverAuth among the rejected purposes.
     let no_servers = [0x30, 12, 0xa0, 10, 0x06, 8, 0x2b, 6, 1, 5, 5, 7, 3, 1];
     let rejected = optls_files::to_pem(
@@ -116,4 +116,28 @@ fn what_a_file_of_roots_leaves_unused_gives_a_warning() {
         for_servers.contains("\"CN=Test CA\" reject it for TLS servers"),
         "{for_servers}"
     );
+}
+
+#[test]
+fn a_secret_that_others_can_read_gives_a_warning() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let identity = || drop(Identity::from_files(&file, &file).unwrap());
+    let ticket_keys = || drop(TicketKeys::from_file(&file).unwrap());
+    let secrets: [(String, &dyn Fn()); 2] = [
+        (format!("{CERTIFICATE}{KEY}"), &identity),
+        (
+            TicketKeys::generate().unwrap().to_pem().to_string(),
+            &ticket_keys,
+        ),
+    ];
+    for (contents, load) in secrets {
+        fs::write(&file, contents).unwrap();
+        for (mode, warns) in [(0o640, false), (0o644, true)] {
+            fs::set_permissions(&file, fs::Permissions::from_mode(mode)).unwrap();
+            let ((), warned) = warnings::during(load);
+            assert_eq!(warned.contains("others can read"), warns, "{warned}");
+        }
+    }
 }

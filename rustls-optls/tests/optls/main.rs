@@ -14,6 +14,7 @@ mod known_servers;
 #[cfg(feature = "axum")]
 mod listener;
 mod load;
+mod long_chains;
 mod metrics;
 mod mutual;
 mod rehearsal;

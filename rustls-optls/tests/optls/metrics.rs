@@ -141,7 +141,9 @@ fn the_times_of_expiry_follow_a_reload() {
     let [day, week] = [1, 7].map(|days| Validity::days(days).unwrap());
     let brief = pki::issue(&pki::CA, &pki::server_leaf().with_validity(day), pki::set());
     let list = pki::CA.revoke(&[], None, week).unwrap();
-    let trust = Trust::roots(pki::roots()).with_revocation_lists([list]);
+    let trust = Trust::roots(pki::roots())
+        .with_revocation_lists([list])
+        .unwrap();
     acceptor
         .reload([pki::server_identity(), brief], Some(trust))
         .unwrap();

@@ -215,3 +215,41 @@ async fn tickets_outlive_a_renewal_but_not_a_revocation() {
     let (client, _) = attempt(&connector, &server.acceptor).await;
     assert_eq!(alert(client).await, AlertDescription::CertificateRevoked);
 }
+
+#[test]
+fn neither_side_reloads_a_certificate_that_cannot_work() {
+    use std::time::{Duration, SystemTime};
+
+    let day = Duration::from_hours(24);
+    let from = |start: SystemTime| Validity::between(start, start + day).unwrap();
+    let certify = |leaf: Leaf| pki::issue(&pki::CA, &leaf, pki::set());
+    let acceptor = server().build().unwrap();
+    let connector = client().identity(pki::client_identity()).build().unwrap();
+    let reload_server = |new| acceptor.reload([new], None);
+    let set_identity = |new| acceptor.set_identities([new]);
+    let reload_client = |new| connector.reload(pki::roots(), [new]);
+    let sides: [(&dyn Fn(Identity) -> Result<(), ConfigError>, _, _); 3] = [
+        (&reload_server, pki::server_leaf(), pki::client_identity()),
+        (&set_identity, pki::server_leaf(), pki::client_identity()),
+        (&reload_client, pki::client_leaf(), pki::server_identity()),
+    ];
+    for (reload, leaf, of_other_side) in sides {
+        let dated = |start| certify(leaf.clone().with_validity(from(start)));
+        let expired = reload(dated(SystemTime::now() - 2 * day));
+        assert!(matches!(expired, Err(ConfigError::Expired(..))));
+        let early = reload(dated(SystemTime::now() + day));
+        assert!(matches!(early, Err(ConfigError::NotYetValid(..))));
+        assert!(matches!(
+            reload(of_other_side),
+            Err(ConfigError::NotForServers(_) | ConfigError::NotForClients(_))
+        ));
+    }
+    let handshake = stepped::Handshake::run(&connector, &acceptor);
+    let served = handshake.client.connection().peer_certificates();
+    assert_eq!(served, Some(pki::server_identity().chain()));
+
+    // An expiry must not hold up the other files.
+    let expired = certify(pki::server_leaf().with_validity(from(SystemTime::now() - 2 * day)));
+    let acceptor = server_as(expired.clone()).build().unwrap();
+    acceptor.reload([expired], None).unwrap();
+}

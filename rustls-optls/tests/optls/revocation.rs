@@ -11,7 +11,7 @@ use rustls_optls::{ConfigError, Trust};
 use rustls_pq::{Authority, SignatureAlgorithm, SigningKey, Validity};
 
 use crate::support::pki::{self, Chain};
-use crate::support::{localhost, warnings};
+use crate::support::{self, client_trusting, localhost, warnings};
 
 type List = CertificateRevocationListDer<'static>;
 
@@ -44,7 +44,9 @@ fn list(ca: &Authority, age: u32, revoked: &[CertificateDer<'_>], earlier: Optio
 }
 
 fn trust(ca: &Authority, lists: &[&List]) -> Trust {
-    Trust::roots(ca.root_store().unwrap()).with_revocation_lists(lists.iter().copied().cloned())
+    Trust::roots(ca.root_store().unwrap())
+        .with_revocation_lists(lists.iter().copied().cloned())
+        .unwrap()
 }
 
 fn pem(roots: &[&Authority], lists: &[&List]) -> String {
@@ -138,7 +140,7 @@ fn two_authorities_of_one_name_each_have_their_own_list() {
         list(&cas[1], 2, &bad[1], None),
     ];
     let roots = Trust::from_pem(pem(&cas.each_ref(), &[])).unwrap();
-    let both = roots.clone().with_revocation_lists(lists.clone());
+    let both = roots.clone().with_revocation_lists(lists.clone()).unwrap();
     let ((), warned) = warnings::during(|| {
         for (ca, bad) in cas.iter().zip(&bad) {
             assert_eq!(verify(&both, bad), REVOKED);
@@ -146,7 +148,7 @@ fn two_authorities_of_one_name_each_have_their_own_list() {
         }
     });
     assert_eq!(warned, "");
-    let one = roots.with_revocation_lists([lists[0].clone()]);
+    let one = roots.with_revocation_lists([lists[0].clone()]).unwrap();
     assert_eq!(
         verify(&one, &bad[1]),
         Err(CertificateError::UnknownRevocationStatus.into())
@@ -201,11 +203,16 @@ fn an_intermediate_among_the_roots_can_still_be_revoked() {
     for (revoked, expected) in [(&[][..], Ok(())), (&chain[2..], REVOKED)] {
         let file = pem(&[&bottom, &middle, &top], &[&list(&top, 1, revoked, None)]);
         assert_eq!(verify(&Trust::from_pem(file).unwrap(), &chain), expected);
+        let without_top = pem(&[&middle], &[&list(&top, 1, revoked, None)]);
+        assert_eq!(
+            verify(&Trust::from_pem(without_top).unwrap(), &chain),
+            expected
+        );
     }
 }
 
 #[test]
-fn an_overdue_list_warns_once_or_refuses() {
+fn an_overdue_list_is_refused_unless_allowed() {
     let ca = root("CA");
     let chain = server(&ca);
     let (overdue, fresh) = (list(&ca, 11, &[], None), list(&ca, 1, &[], None));
@@ -218,7 +225,8 @@ fn an_overdue_list_warns_once_or_refuses() {
         )
     };
 
-    let lenient = trust(&ca, &[&overdue]);
+    assert!(is_overdue(verify(&trust(&ca, &[&overdue]), &chain)));
+    let lenient = trust(&ca, &[&overdue]).refuse_overdue_lists(false);
     let (outcomes, warned) = warnings::during(|| [(); 2].map(|()| verify(&lenient, &chain)));
     assert_eq!(outcomes, [Ok(()), Ok(())]);
     assert_eq!(
@@ -232,7 +240,7 @@ fn an_overdue_list_warns_once_or_refuses() {
         &chain
     )));
 
-    let strict = trust(&ca, &[&overdue, &fresh]).refuse_overdue_lists(true);
+    let strict = trust(&ca, &[&overdue, &fresh]);
     assert_eq!(
         warnings::during(|| verify(&strict, &chain)),
         (Ok(()), String::new())
@@ -266,12 +274,12 @@ fn clients_are_checked_in_the_same_way() {
 #[test]
 fn a_malformed_list_or_a_pin_gives_no_verifier() {
     let (ca, provider) = (root("CA"), Arc::new(default_provider()));
-    let malformed = trust(&ca, &[&vec![0x30, 0].into()]).server_verifier(&provider);
-    assert!(matches!(malformed, Err(ConfigError::Trust(_))));
+    let malformed = trust(&ca, &[]).with_revocation_lists([vec![0x30, 0].into()]);
+    assert!(matches!(malformed, Err(ConfigError::UnusableList(_))));
     let pinned = trust(&ca, &[]).with_pinned_keys([pki::key_of(&pki::server_identity())]);
     assert!(matches!(
         pinned.server_verifier(&provider),
-        Err(ConfigError::Settings(_))
+        Err(ConfigError::FallbackWithPins)
     ));
 }
 
@@ -284,7 +292,7 @@ fn a_newer_list_of_another_scope_replaces_nothing() {
     let roots = Trust::from_pem(to_pem("CERTIFICATE", &certificates[0])).unwrap();
     let verdict = |lists: &[List]| {
         verify(
-            &roots.clone().with_revocation_lists(lists.to_vec()),
+            &roots.clone().with_revocation_lists(lists.to_vec()).unwrap(),
             &certificates[1..].to_vec(),
         )
     };
@@ -293,4 +301,58 @@ fn a_newer_list_of_another_scope_replaces_nothing() {
         verdict(&lists[1..]),
         Err(CertificateError::UnknownRevocationStatus.into())
     );
+}
+
+#[test]
+fn a_list_that_is_soon_due_gives_a_warning_also_in_an_idle_process() {
+    let provider = default_provider().into();
+    let ca = root("CA");
+    let soon = trust(&ca, &[&list(&ca, 7, &[], None)]);
+    let (_, warned) = warnings::during(|| soon.server_verifier(&provider));
+    assert!(
+        warned.contains("\"CN=CA\" will soon be overdue"),
+        "{warned}"
+    );
+
+    let ca = root("Idle");
+    let now = SystemTime::now();
+    let validity = Validity::between(now, now + DAY * 5 + Duration::from_secs(2)).unwrap();
+    let later = trust(&ca, &[&ca.revoke(&[], None, validity).unwrap()]);
+    let _verifier = later.server_verifier(&provider).unwrap();
+    warnings::wait_for("\"CN=Idle\" will soon be overdue");
+}
+
+#[test]
+fn a_reload_takes_no_list_that_forgets_a_revocation() {
+    let ca = root("CA");
+    let chain = server(&ca);
+    let first = list(&ca, 4, &[], None);
+    let second = list(&ca, 3, &chain, Some(&first));
+    let third = list(&ca, 4, &[], Some(&second));
+    let mut forged = third.to_vec();
+    *forged.last_mut().unwrap() ^= 1;
+    let forged = forged.into();
+    let reload = |old: &List, new: &[&List]| {
+        let connector = client_trusting(trust(&ca, &[old])).build().unwrap();
+        let acceptor = support::server().require_client_certificates(trust(&ca, &[old]));
+        let acceptor = acceptor.build().unwrap();
+        let outcomes = [
+            connector.reload(trust(&ca, new), []),
+            acceptor.reload([pki::server_identity()], Some(trust(&ca, new))),
+        ];
+        outcomes.map(|outcome| match outcome {
+            Err(ConfigError::OlderRevocationList(_)) => false,
+            other => other.map(|()| true).unwrap(),
+        })
+    };
+    let started_afresh = list(&ca, 1, &[], None);
+    assert_eq!(reload(&second, &[&first]), [false; 2]);
+    assert_eq!(reload(&second, &[&started_afresh]), [false; 2]);
+    assert_eq!(
+        reload(&list(&ca, 3, &chain, None), &[&started_afresh]),
+        [false; 2]
+    );
+    assert_eq!(reload(&second, &[&first, &forged]), [false; 2]);
+    assert_eq!(reload(&second, &[&second]), [true; 2]);
+    assert_eq!(reload(&second, &[&third]), [true; 2]);
 }

@@ -1,6 +1,7 @@
 //! Servers that share ticket keys.
 
 use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rustls::server::ProducesTickets;
 use rustls_optls::{Acceptor, AcceptorBuilder, Authentication, Connector, TicketKeys};
@@ -15,6 +16,18 @@ const TICKET_V1: &str =
 /// What another process reads from the file of `keys`.
 fn copy(keys: &TicketKeys) -> TicketKeys {
     TicketKeys::from_pem(keys.to_pem()).unwrap()
+}
+
+/// The stored file, as if its last rotation were at `time`.
+fn rotated_at(time: SystemTime) -> TicketKeys {
+    use aws_lc_rs::digest::{SHA256, digest};
+    let file = optls_files::Documents::parse(FILE_V1.as_bytes()).unwrap();
+    let mut block = file.all()[0].der().to_vec();
+    block.truncate(block.len() - SHA256.output_len());
+    let seconds = time.duration_since(UNIX_EPOCH).unwrap().as_secs();
+    block[1..9].copy_from_slice(&seconds.to_be_bytes());
+    block.extend(digest(&SHA256, &block).as_ref());
+    TicketKeys::from_pem(optls_files::to_pem("OPTLS TICKET KEYS", &block)).unwrap()
 }
 
 fn replica(builder: AcceptorBuilder, keys: &TicketKeys) -> Acceptor {
@@ -33,7 +46,8 @@ fn refusal(pem: impl AsRef<[u8]>) -> String {
 
 #[test]
 fn version_1_still_opens() {
-    let keys = TicketKeys::from_pem(FILE_V1).unwrap();
+    assert_eq!(*TicketKeys::from_pem(FILE_V1).unwrap().to_pem(), FILE_V1);
+    let keys = rotated_at(SystemTime::now());
     let ticket = hex::decode(TICKET_V1).unwrap();
     assert_eq!(keys.decrypt(&ticket).unwrap(), b"session");
     assert_eq!(keys.encrypt(b"").unwrap()[..8], ticket[..8]);
@@ -126,4 +140,34 @@ async fn another_replica_knows_who_the_client_is() {
         connection.peer_certificates(),
         Some(pki::client_identity().chain())
     );
+}
+
+#[tokio::test]
+async fn keys_that_nobody_rotates_neither_seal_nor_open() {
+    let day = Duration::from_hours(24);
+    let ticket = hex::decode(TICKET_V1).unwrap();
+    let fresh = rotated_at(SystemTime::now() - 6 * day);
+    for time in [SystemTime::now() - 8 * day, SystemTime::now() + 8 * day] {
+        let (stale, warned) = warnings::during(|| rotated_at(time));
+        assert!(warned.contains("not rotated"), "{warned}");
+        assert_eq!([stale.encrypt(b""), stale.decrypt(&ticket)], [None, None]);
+        let renewed = stale.rotated().unwrap();
+        assert!(renewed.encrypt(b"").is_some() && renewed.decrypt(&ticket).is_none());
+
+        let connector = resuming();
+        connect(&connector, &replica(server(), &fresh)).await;
+        let acceptor = replica(server(), &stale);
+        for _ in 0..2 {
+            assert!(!negotiate(&connector, &acceptor).await[1].resumed);
+        }
+    }
+}
+
+#[test]
+fn older_keys_do_not_replace_newer_ones() {
+    let keys = TicketKeys::generate().unwrap();
+    let older = rotated_at(SystemTime::now() - Duration::from_hours(1));
+    let ((), warned) = warnings::during(|| keys.replace(older));
+    assert!(warned.contains("in force stay"), "{warned}");
+    assert_eq!(keys.decrypt(&hex::decode(TICKET_V1).unwrap()), None);
 }

@@ -30,7 +30,9 @@ impl Fleet {
 
 fn revoking(leaf: &CertificateDer<'static>) -> Trust {
     let list = CA.revoke(std::slice::from_ref(leaf), None, Validity::days(1).unwrap());
-    Trust::roots(pki::roots()).with_revocation_lists(list)
+    Trust::roots(pki::roots())
+        .with_revocation_lists(list)
+        .unwrap()
 }
 
 fn asking(trust: impl Into<Trust>) -> AcceptorBuilder {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use aws_lc_rs::constant_time::verify_slices_are_equal;
 use pkcs8::PrivateKeyInfoRef;
 use rustls::crypto::SharedSecret;
 use rustls::pki_types::{PrivateKeyDer, SubjectPublicKeyInfoDer};
@@ -103,27 +104,27 @@ impl KemSecretKey {
         Self::from_expanded(kem, expanded.ok_or(Error::Crypto("key generation"))?)
     }
 
-    /// Reads a PKCS#8 key that holds the expanded form, and checks that its parts belong together.
+    /// Reads a PKCS#8 key that holds the seed, the expanded key or both, and checks that its parts belong together.
     ///
     /// # Errors
     ///
     /// - [`Error::TooLarge`] if `der` is longer than [`MAX_DER_LEN`](crate::MAX_DER_LEN).
     /// - [`Error::WrongKeyType`] if the key is not of a [`Kem`] of this build.
-    /// - [`Error::Malformed`] if it is damaged, holds only a seed, or its parts do not belong together.
+    /// - [`Error::Malformed`] if it is damaged, or its parts do not belong together.
     pub fn from_der(der: &PrivateKeyDer<'_>) -> Result<Self, Error> {
         let info: PrivateKeyInfoRef<'_> = key_format::decode("secret key", der.secret_der())?;
         let kem = Kem::of_key(info.algorithm.oid)?;
         let len = kem.parameters().rank * POLYNOMIAL_LEN + kem.public_key_len() + 2 * SEED_LEN;
-        let expanded = Zeroizing::new(key_format::secret_bytes(&info, len)?.to_vec());
+        let expanded = match key_format::seed(&info) {
+            Some((seed, stated)) => expand(kem, seed, stated)?,
+            None => key_format::secret_bytes(&info, len)?.to_vec().into(),
+        };
         let key = Self::from_expanded(kem, expanded)?;
 
         let (ciphertext, sent) = key.public.encapsulate()?;
         let received = key.decapsulate(&ciphertext)?;
-        aws_lc_rs::constant_time::verify_slices_are_equal(
-            sent.secret_bytes(),
-            received.secret_bytes(),
-        )
-        .map_err(|_| Error::malformed("secret key", "it does not match its own public key"))?;
+        verify_slices_are_equal(sent.secret_bytes(), received.secret_bytes())
+            .map_err(|_| Error::malformed("secret key", "it does not match its own public key"))?;
         Ok(key)
     }
 
@@ -165,6 +166,16 @@ impl fmt::Debug for KemSecretKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "KemSecretKey({})", self.kem())
     }
+}
+
+/// The key of `seed`, which must be the `stated` one if the file has that too.
+fn expand(kem: Kem, seed: &[u8], stated: Option<&[u8]>) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let malformed = |cause| Error::malformed("secret key", cause);
+    let expanded = kem.parameters().backend.expand(seed);
+    let expanded = expanded.ok_or_else(|| malformed("its seed is not one of this KEM"))?;
+    verify_slices_are_equal(&expanded, stated.unwrap_or(&expanded))
+        .map_err(|_| malformed("its seed and its expanded key disagree"))?;
+    Ok(expanded)
 }
 
 fn check_len(what: &'static str, bytes: &[u8], expected: usize) -> Result<(), Error> {

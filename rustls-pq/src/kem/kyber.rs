@@ -8,7 +8,6 @@ use zeroize::Zeroizing;
 use super::{Backend, Parameters};
 
 pub(super) static KYBER_512: Parameters = Parameters {
-    name: "kyber512",
     oid: ObjectIdentifier::new_unwrap("1.3.6.1.4.1.2.267.8.2.2"),
     group: 0x023a,
     scheme: 0xffe0,
@@ -21,7 +20,6 @@ pub(super) static KYBER_512: Parameters = Parameters {
 };
 
 pub(super) static KYBER_768: Parameters = Parameters {
-    name: "kyber768",
     oid: ObjectIdentifier::new_unwrap("1.3.6.1.4.1.2.267.8.3.3"),
     group: 0x023c,
     scheme: 0xffe1,

@@ -20,7 +20,18 @@ use crate::x509::algorithm_name;
 ///
 /// Anyone can *encapsulate* to a KEM's public key, which gives a fresh secret and a ciphertext. Only the holder of the
 /// secret key can *decapsulate* the ciphertext, and so get the same secret.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kem {
     /// ML-KEM-512 (FIPS 203).
@@ -38,22 +49,6 @@ pub enum Kem {
 }
 
 impl Kem {
-    /// Every KEM of this build.
-    pub const ALL: &[Self] = &[
-        Self::MlKem512,
-        Self::MlKem768,
-        #[cfg(feature = "kyber")]
-        Self::Kyber512,
-        #[cfg(feature = "kyber")]
-        Self::Kyber768,
-        Self::MlKem1024,
-    ];
-
-    /// The name in labels and on the command line, such as `mlkem768`.
-    pub fn name(self) -> &'static str {
-        self.parameters().name
-    }
-
     /// The size of a public key, in bytes.
     pub fn public_key_len(self) -> usize {
         self.parameters().rank * POLYNOMIAL_LEN + SEED_LEN
@@ -108,7 +103,6 @@ const POLYNOMIAL_LEN: usize = 256 * 12 / 8;
 const SEED_LEN: usize = 32;
 
 struct Parameters {
-    name: &'static str,
     oid: ObjectIdentifier,
     group: u16,
     scheme: u16,
@@ -117,9 +111,13 @@ struct Parameters {
     backend: &'static dyn Backend,
 }
 
-/// A library's three operations on bare bytes. Secret keys are in the expanded form.
+/// A library's operations on bare bytes. Secret keys are in the expanded form.
 trait Backend: Sync {
     fn generate(&self) -> Option<Zeroizing<Vec<u8>>>;
+    /// `None` if the KEM has no seeds of this length.
+    fn expand(&self, _seed: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
+        None
+    }
     fn encapsulate(&self, public_key: &[u8]) -> Option<(Vec<u8>, SharedSecret)>;
     fn decapsulate(&self, secret_key: &[u8], ciphertext: &[u8]) -> Option<SharedSecret>;
 }

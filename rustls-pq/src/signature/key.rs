@@ -125,7 +125,7 @@ impl fmt::Debug for SigningKey {
 }
 
 fn load(der: &PrivateKeyDer<'_>) -> Result<Arc<dyn rustls::sign::SigningKey>, Error> {
-    Error::check_size("secret key", der.secret_der(), MAX_DER_LEN)?;
+    Error::check_size("secret key", der.secret_der().len(), MAX_DER_LEN)?;
     if let PrivateKeyDer::Pkcs8(_) = der {
         let info: PrivateKeyInfoRef<'_> = key_format::decode("secret key", der.secret_der())?;
         let oid = info.algorithm.oid;

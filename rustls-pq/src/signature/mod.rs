@@ -12,7 +12,19 @@ pub use key::SigningKey;
 /// A signature algorithm for which this crate makes keys.
 ///
 /// The default is ML-DSA-44, which stock rustls verifies with its aws-lc-rs provider.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SignatureAlgorithm {
     /// ML-DSA-44 (FIPS 204), the standard form of Dilithium2.
@@ -25,6 +37,7 @@ pub enum SignatureAlgorithm {
     /// Ed25519, which is not post-quantum.
     Ed25519,
     /// ECDSA on P-256 with SHA-256, which is not post-quantum but which every client verifies.
+    #[strum(to_string = "p256")]
     EcdsaP256,
     /// Falcon-512 with signatures padded to a fixed size.
     #[cfg(feature = "falcon")]
@@ -33,6 +46,7 @@ pub enum SignatureAlgorithm {
     #[cfg(feature = "falcon")]
     Falcon1024,
     /// ECDSA on P-384 with SHA-384, which is not post-quantum.
+    #[strum(to_string = "p384")]
     EcdsaP384,
     /// RSA with 2048 bits, which is not post-quantum. It signs handshakes with PSS, and certificates with PKCS #1 v1.5.
     Rsa2048,
@@ -43,28 +57,6 @@ pub enum SignatureAlgorithm {
 }
 
 impl SignatureAlgorithm {
-    /// Every signature algorithm of this build.
-    pub const ALL: &[Self] = &[
-        Self::MlDsa44,
-        Self::MlDsa65,
-        Self::MlDsa87,
-        Self::Ed25519,
-        Self::EcdsaP256,
-        #[cfg(feature = "falcon")]
-        Self::Falcon512,
-        #[cfg(feature = "falcon")]
-        Self::Falcon1024,
-        Self::EcdsaP384,
-        Self::Rsa2048,
-        Self::Rsa3072,
-        Self::Rsa4096,
-    ];
-
-    /// The name in labels and on the command line, such as `mldsa44`.
-    pub fn name(self) -> &'static str {
-        self.parameters().name
-    }
-
     /// The TLS code point.
     pub fn scheme(self) -> SignatureScheme {
         self.parameters().scheme.into()
@@ -81,24 +73,23 @@ impl SignatureAlgorithm {
     }
 
     fn parameters(self) -> Parameters {
-        let (name, scheme, public_key_len, signature_len) = match self {
-            Self::MlDsa44 => ("mldsa44", 0x0904, 1312, 2420),
-            Self::MlDsa65 => ("mldsa65", 0x0905, 1952, 3309),
-            Self::MlDsa87 => ("mldsa87", 0x0906, 2592, 4627),
-            Self::Ed25519 => ("ed25519", 0x0807, 32, 64),
-            Self::EcdsaP256 => ("p256", 0x0403, 65, 72),
-            Self::EcdsaP384 => ("p384", 0x0503, 97, 104),
+        let (scheme, public_key_len, signature_len) = match self {
+            Self::MlDsa44 => (0x0904, 1312, 2420),
+            Self::MlDsa65 => (0x0905, 1952, 3309),
+            Self::MlDsa87 => (0x0906, 2592, 4627),
+            Self::Ed25519 => (0x0807, 32, 64),
+            Self::EcdsaP256 => (0x0403, 65, 72),
+            Self::EcdsaP384 => (0x0503, 97, 104),
             // rustls prefers PSS with SHA-512. A key is the modulus and 14 bytes of exponent and DER.
-            Self::Rsa2048 => ("rsa2048", 0x0806, 256 + 14, 256),
-            Self::Rsa3072 => ("rsa3072", 0x0806, 384 + 14, 384),
-            Self::Rsa4096 => ("rsa4096", 0x0806, 512 + 14, 512),
+            Self::Rsa2048 => (0x0806, 256 + 14, 256),
+            Self::Rsa3072 => (0x0806, 384 + 14, 384),
+            Self::Rsa4096 => (0x0806, 512 + 14, 512),
             #[cfg(feature = "falcon")]
-            Self::Falcon512 => ("falcon512", 0xfedc, 897, 666),
+            Self::Falcon512 => (0xfedc, 897, 666),
             #[cfg(feature = "falcon")]
-            Self::Falcon1024 => ("falcon1024", 0xfedf, 1793, 1280),
+            Self::Falcon1024 => (0xfedf, 1793, 1280),
         };
         Parameters {
-            name,
             scheme,
             public_key_len,
             signature_len,
@@ -109,7 +100,6 @@ impl SignatureAlgorithm {
 impl_named!(SignatureAlgorithm, "signature algorithm");
 
 struct Parameters {
-    name: &'static str,
     scheme: u16,
     public_key_len: usize,
     signature_len: usize,

@@ -2,80 +2,73 @@
 
 use std::time::SystemTime;
 
+use der::asn1::OctetString;
 use der::{Tag, Tagged};
+use optls_files::x509::{Certificate, Signed, show_name};
 use rustls::pki_types::CertificateDer;
-use x509_cert::ext::pkix::{
-    AuthorityKeyIdentifier, BasicConstraints, KeyUsage, KeyUsages, SubjectKeyIdentifier,
-};
+use x509_cert::ext::pkix::{BasicConstraints, KeyUsages, SubjectKeyIdentifier};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
-use x509_cert::{Certificate, TbsCertificate, Version};
 
-use super::info::{find_extension, show_name};
-use super::template::verify;
+use super::info::parse_certificate;
 use super::validity::Validity;
-use crate::Error;
-use crate::key_format::decode;
+use crate::{Error, provider};
 
 #[derive(Debug, Clone)]
 pub(super) struct Ancestor {
     pub(super) der: CertificateDer<'static>,
-    pub(super) content: TbsCertificate,
+    signed: Signed,
+    pub(super) content: Certificate,
 }
 
 impl Ancestor {
     pub(super) fn new(der: CertificateDer<'static>) -> Result<Self, Error> {
-        let certificate: Certificate = decode("certificate", &der)?;
-        let content = certificate.tbs_certificate().clone();
-        Ok(Self { der, content })
+        let (signed, content) = parse_certificate(&der)?;
+        Ok(Self {
+            der,
+            signed,
+            content,
+        })
     }
 
     pub(super) fn name(&self) -> String {
-        show_name(self.content.subject())
+        show_name(&self.content.subject)
     }
 
-    pub(super) fn key(&self) -> &SubjectPublicKeyInfoOwned {
-        self.content.subject_public_key_info()
-    }
-
-    pub(super) fn validity(&self) -> Validity {
-        Validity(*self.content.validity())
+    pub(super) fn key_id(&self) -> Option<OctetString> {
+        Some(self.content.extension::<SubjectKeyIdentifier>().ok()??.0)
     }
 
     /// A CA's new key, certified by its old one, also has one name as subject and issuer, but is no root.
     pub(super) fn is_root(&self) -> bool {
-        self.may_be_issued_by(self) && self.is_signed_by(self)
-    }
-
-    pub(super) fn may_be_issued_by(&self, parent: &Self) -> bool {
-        self.content.issuer() == parent.content.subject()
+        self.content.is_self_issued() && self.is_signed_by(self)
     }
 
     /// By the signature, or by the key identifiers where this build lacks its algorithm.
     pub(super) fn is_signed_by(&self, parent: &Self) -> bool {
-        verify(&self.der, parent.key()).unwrap_or_else(|| {
-            let named = find_extension::<AuthorityKeyIdentifier>(&self.content)
-                .ok()
-                .flatten();
-            let actual = find_extension::<SubjectKeyIdentifier>(&parent.content)
-                .ok()
-                .flatten();
-            let both = named.and_then(|named| named.key_identifier).zip(actual);
-            both.is_none_or(|(named, actual)| named == actual.0)
+        parent.has_signed(&self.signed).unwrap_or_else(|| {
+            let both = self.content.issuer_key_id().zip(parent.key_id());
+            both.is_none_or(|(named, actual)| named == actual)
         })
     }
 
+    /// `None` if this build lacks the signature's algorithm.
+    pub(super) fn has_signed(&self, signed: &Signed) -> Option<bool> {
+        let algorithms = provider(&[]).signature_verification_algorithms.all;
+        signed.is_by(&self.content.public_key, algorithms)
+    }
+
     pub(super) fn check_is_authority(&self) -> Result<(), Error> {
-        if self.content.version() == Version::V1 {
+        if self.content.version.is_none() {
             return Err(Error::Version1(self.name()));
         }
-        if !self.constraints()?.ca || !self.allows(KeyUsages::KeyCertSign)? {
+        if !self.content.is_authority() || !self.content.allows(KeyUsages::KeyCertSign) {
             return Err(Error::NotAnAuthority(self.name()));
         }
         Ok(())
     }
 
     pub(super) fn check_is_valid_now(&self) -> Result<(), Error> {
-        let validity = self.validity();
+        let validity = Validity(self.content.validity);
         if !validity.contains(SystemTime::now()) {
             let subject = self.name();
             return Err(Error::NotValidNow { subject, validity });
@@ -85,15 +78,11 @@ impl Ancestor {
 
     /// Checks that `count` authorities may stand between it and a leaf.
     pub(super) fn check_room_for(&self, count: usize) -> Result<(), Error> {
-        match self.constraints()?.path_len_constraint {
+        let constraints = self.content.extension::<BasicConstraints>().ok().flatten();
+        match constraints.and_then(|constraints| constraints.path_len_constraint) {
             Some(limit) if count > limit.into() => Err(Error::PathTooLong(self.name())),
             _ => Ok(()),
         }
-    }
-
-    pub(super) fn allows(&self, usage: KeyUsages) -> Result<bool, Error> {
-        let allowed = find_extension::<KeyUsage>(&self.content)?;
-        Ok(allowed.is_none_or(|allowed| allowed.0.contains(usage)))
     }
 
     /// Why verifiers cannot read its key, if that is the elliptic-curve point `key` in another form.
@@ -101,7 +90,7 @@ impl Ancestor {
         &self,
         key: &SubjectPublicKeyInfoOwned,
     ) -> Option<&'static str> {
-        let own = self.key();
+        let own = &self.content.public_key;
         let [point, wanted] = [own, key].map(|key| key.subject_public_key.raw_bytes());
         // An encoded point is a byte for its form, x, and then y unless it is compressed.
         let same_x = own.algorithm.oid == key.algorithm.oid
@@ -112,12 +101,5 @@ impl Ancestor {
             Tag::ObjectIdentifier if point.len() < wanted.len() => Some("compressed points"),
             _ => None,
         }
-    }
-
-    fn constraints(&self) -> Result<BasicConstraints, Error> {
-        Ok(find_extension(&self.content)?.unwrap_or(BasicConstraints {
-            ca: false,
-            path_len_constraint: None,
-        }))
     }
 }

@@ -1,12 +1,12 @@
 //! A certificate authority: a root or an intermediate, with its key.
 
+use optls_files::x509::{MAX_CHAIN_LEN, MAX_INTERMEDIATES};
 use rustls::RootCertStore;
 use rustls::pki_types::{CertificateDer, SubjectPublicKeyInfoDer};
-use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages, SubjectKeyIdentifier};
+use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::ancestor::Ancestor;
-use super::info::find_extension;
 use super::template::{Issuer, Template, common_name, encoding_failed, extension, key_id};
 use super::{key_kind, lineage};
 use crate::key_format::decode;
@@ -81,11 +81,10 @@ impl Authority {
             .collect::<Result<Vec<_>, _>>()?;
         let public_key: SubjectPublicKeyInfoOwned = decode("public key", &key.public_key())?;
         let lineage = lineage::find(&bundle, &public_key)?;
-        let own = &lineage[0].content;
+        let own = &lineage[0];
         let issuer = Issuer {
-            name: own.subject().clone(),
-            key_id: find_extension::<SubjectKeyIdentifier>(own)?
-                .map_or_else(|| key_id(&public_key), |id| id.0),
+            name: own.content.subject.clone(),
+            key_id: own.key_id().unwrap_or_else(|| key_id(&public_key)),
             key,
         };
         Ok(Self { issuer, lineage })
@@ -96,7 +95,8 @@ impl Authority {
     /// # Errors
     ///
     /// - [`Error::NotValidNow`] if this authority, or an intermediate above it, has expired or is not yet valid.
-    /// - [`Error::PathTooLong`] if a path length constraint allows no further authority.
+    /// - [`Error::PathTooLong`] if a path length constraint allows no further authority, or
+    ///   [`Error::ChainTooDeep`] if no verifier would follow a chain through it.
     /// - [`Error::InvalidCommonName`] if `name` cannot be a common name, or [`Error::NameOfIssuer`] if it is that of
     ///   this authority.
     /// - [`Error::Crypto`] if signing fails.
@@ -116,7 +116,9 @@ impl Authority {
         }
         let mut lineage = vec![Ancestor::new(self.issuer.certify(template)?)?];
         lineage.extend_from_slice(&self.lineage);
-        Ok(Self { issuer, lineage })
+        let authority = Self { issuer, lineage };
+        check_depth(&authority.intermediates())?;
+        Ok(authority)
     }
 
     /// Certifies `public_key`, and returns the chain to present: the leaf, then [`intermediates`].
@@ -130,7 +132,8 @@ impl Authority {
     ///
     /// - [`Error::NotValidNow`] if this authority, or an intermediate above it, has expired or is not yet valid.
     /// - [`Error::Malformed`] if `public_key` is no SubjectPublicKeyInfo.
-    /// - [`Error::TooLarge`] if it, or the new certificate, is longer than [`MAX_DER_LEN`](crate::MAX_DER_LEN).
+    /// - [`Error::TooLarge`] if it is longer than [`MAX_DER_LEN`](crate::MAX_DER_LEN), or the chain than 60 KiB.
+    /// - [`Error::ChainTooDeep`] if the chain has more intermediates than verifiers follow.
     /// - [`Error::Crypto`] if signing fails.
     pub fn issue(
         &self,
@@ -140,13 +143,17 @@ impl Authority {
         lineage::check(&self.lineage)?;
         let public_key: SubjectPublicKeyInfoOwned = decode("public key", public_key)?;
         let extensions = leaf.extensions(key_kind(public_key.algorithm.oid));
-        let mut chain = vec![self.issuer.certify(Template {
+        let certificate = self.issuer.certify(Template {
             subject: leaf.subject.clone(),
             public_key,
             validity: leaf.validity,
             extensions: extensions.map_err(encoding_failed)?,
-        })?];
-        chain.extend(self.intermediates());
+        })?;
+        let mut chain = self.intermediates();
+        check_depth(&chain)?;
+        chain.insert(0, certificate);
+        let len = chain.iter().map(|der| der.len()).sum();
+        Error::check_size("certificate chain", len, MAX_CHAIN_LEN)?;
         Ok(chain)
     }
 
@@ -182,6 +189,13 @@ impl Authority {
         (roots.add(top.der.clone())).map_err(|cause| Error::malformed("certificate", cause))?;
         Ok(roots)
     }
+}
+
+fn check_depth(intermediates: &[CertificateDer<'_>]) -> Result<(), Error> {
+    if intermediates.len() > MAX_INTERMEDIATES {
+        return Err(Error::ChainTooDeep);
+    }
+    Ok(())
 }
 
 /// What a new authority signs with, and the certificate that it asks for.

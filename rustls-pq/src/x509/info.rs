@@ -1,17 +1,12 @@
 //! Reading what a certificate or a public key says. Nothing here verifies anything.
 
-use std::net::IpAddr;
-
-use der::oid::AssociatedOid;
+use der::Encode;
 use der::oid::db::rfc5280::{ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH};
 use der::oid::db::rfc5912::{SECP_256_R_1, SECP_384_R_1, SECP_521_R_1};
-use der::{DecodeOwned, Encode};
+use optls_files::escaped;
+use optls_files::x509::{Certificate, HolderName, Signed, show_name};
 use rustls::pki_types::{CertificateDer, SubjectPublicKeyInfoDer};
-use x509_cert::ext::pkix::name::GeneralName;
-use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, SubjectAltName};
-use x509_cert::name::Name;
-use x509_cert::spki::SubjectPublicKeyInfoOwned;
-use x509_cert::{Certificate, TbsCertificate};
+use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
 use super::template::encoding_failed;
 use super::validity::Validity;
@@ -40,7 +35,7 @@ pub struct CertificateInfo {
     pub issuer: String,
     /// The serial number, big-endian.
     pub serial_number: Vec<u8>,
-    /// The DNS names and IP addresses.
+    /// The DNS names, IP addresses and URIs.
     pub names: Vec<String>,
     /// What the holder may act as.
     pub roles: Vec<Role>,
@@ -55,10 +50,12 @@ pub struct CertificateInfo {
 }
 
 /// What the holder of a certificate may act as.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
     /// A certificate authority.
+    #[strum(to_string = "CA")]
     Authority,
     /// A TLS server.
     Server,
@@ -73,19 +70,24 @@ impl CertificateInfo {
     ///
     /// [`Error::TooLarge`] if it is larger, and [`Error::Malformed`] if it cannot be parsed.
     pub fn from_der(der: &CertificateDer<'_>) -> Result<Self, Error> {
-        let certificate: Certificate = decode("certificate", der)?;
-        let content = certificate.tbs_certificate();
-        let names = find_extension::<SubjectAltName>(content)?.unwrap_or_default();
+        let (signed, content) = parse_certificate(der)?;
+        let algorithm: AlgorithmIdentifierOwned =
+            signed.algorithm.decode_as().map_err(malformed)?;
+        let mut names = content.names();
+        names.retain(|name| !matches!(name, HolderName::Common(_)));
         Ok(Self {
-            subject: show_name(content.subject()),
-            issuer: show_name(content.issuer()),
-            serial_number: content.serial_number().as_bytes().to_vec(),
-            names: names.0.iter().filter_map(host_name).collect(),
-            roles: roles(content)?,
-            validity: Validity(*content.validity()),
-            public_key: PublicKeyInfo::new(content.subject_public_key_info())?,
-            signature_algorithm: algorithm_name(certificate.signature_algorithm().oid),
-            signature_len: certificate.signature().raw_bytes().len(),
+            subject: show_name(&content.subject),
+            issuer: show_name(&content.issuer),
+            serial_number: content.serial_number.value().to_vec(),
+            names: names
+                .iter()
+                .map(|name| escaped(&name.to_string()))
+                .collect(),
+            roles: roles(&content),
+            validity: Validity(content.validity),
+            public_key: PublicKeyInfo::new(&content.public_key)?,
+            signature_algorithm: algorithm_name(algorithm.oid),
+            signature_len: signed.signature.raw_bytes().len(),
         })
     }
 }
@@ -132,44 +134,21 @@ impl PublicKeyInfo {
     }
 }
 
-pub(super) fn find_extension<T>(content: &TbsCertificate) -> Result<Option<T>, Error>
-where
-    T: AssociatedOid + DecodeOwned<Error = der::Error>,
-{
-    match content.get_extension() {
-        Ok(found) => Ok(found.map(|(_critical, value)| value)),
-        Err(cause) => Err(Error::malformed("certificate extension", cause)),
-    }
+pub(super) fn parse_certificate(der: &[u8]) -> Result<(Signed, Certificate), Error> {
+    let signed: Signed = decode("certificate", der)?;
+    let content = signed.content.decode_as().map_err(malformed)?;
+    Ok((signed, content))
 }
 
-/// RFC 4514 escapes ASCII's control characters, but not Unicode's.
-pub(super) fn show_name(name: &Name) -> String {
-    optls_files::escaped(&name.to_string())
+fn malformed(cause: der::Error) -> Error {
+    Error::malformed("certificate", cause)
 }
 
-fn roles(content: &TbsCertificate) -> Result<Vec<Role>, Error> {
-    if find_extension::<BasicConstraints>(content)?.is_some_and(|constraints| constraints.ca) {
-        return Ok(vec![Role::Authority]);
+fn roles(content: &Certificate) -> Vec<Role> {
+    if content.is_authority() {
+        return vec![Role::Authority];
     }
-    let purposes = find_extension::<ExtendedKeyUsage>(content)?;
-    let roles = [
-        (ID_KP_SERVER_AUTH, Role::Server),
-        (ID_KP_CLIENT_AUTH, Role::Client),
-    ];
-    Ok((roles.into_iter())
-        .filter(|(purpose, _)| purposes.as_ref().is_none_or(|all| all.0.contains(purpose)))
-        .map(|(_, role)| role)
-        .collect())
-}
-
-fn host_name(name: &GeneralName) -> Option<String> {
-    match name {
-        GeneralName::DnsName(name) => Some(name.as_str().escape_debug().to_string()),
-        GeneralName::IpAddress(bytes) => {
-            let v4 = <[u8; 4]>::try_from(bytes.as_bytes()).map(IpAddr::from);
-            let v6 = <[u8; 16]>::try_from(bytes.as_bytes()).map(IpAddr::from);
-            Some(v4.or(v6).ok()?.to_string())
-        }
-        _ => None,
-    }
+    let server = content.is_for(ID_KP_SERVER_AUTH).then_some(Role::Server);
+    let client = content.is_for(ID_KP_CLIENT_AUTH).then_some(Role::Client);
+    server.into_iter().chain(client).collect()
 }

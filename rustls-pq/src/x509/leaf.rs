@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 
-use der::asn1::{Ia5String, ObjectIdentifier};
+use der::Tag;
+use der::asn1::{Any, Ia5String, ObjectIdentifier};
 use der::oid::db::rfc5280::{ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH};
 use rustls::pki_types::DnsName;
 use x509_cert::ext::Extension;
@@ -10,9 +11,8 @@ use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::ext::pkix::{
     BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages, SubjectAltName,
 };
-use x509_cert::name::Name;
 
-use super::template::{common_name, extension};
+use super::template::{common_name, encoding_failed, extension};
 use crate::{Error, KeyKind, Validity};
 
 /// The names, the purpose and the validity of a leaf certificate, for [`Authority::issue`].
@@ -20,7 +20,7 @@ use crate::{Error, KeyKind, Validity};
 /// [`Authority::issue`]: crate::Authority::issue
 #[derive(Debug, Clone)]
 pub struct Leaf {
-    pub(super) subject: Name,
+    pub(super) subject: Any,
     pub(super) validity: Validity,
     alternative_names: Vec<GeneralName>,
     purpose: ObjectIdentifier,
@@ -40,8 +40,7 @@ impl Leaf {
         let first = names.first().ok_or(Error::NoName)?;
         let hosts = names.iter().map(|name| host_name(name.as_ref()));
         Ok(Self {
-            // A DNS name can be too long for a common name. Verifiers do not need the subject.
-            subject: common_name(first.as_ref()).unwrap_or_default(),
+            subject: common_name(first.as_ref()).or_else(|_| no_subject())?,
             validity: Validity::days(DEFAULT_DAYS)?,
             alternative_names: hosts.collect::<Result<_, _>>()?,
             purpose: ID_KP_SERVER_AUTH,
@@ -50,14 +49,24 @@ impl Leaf {
 
     /// A client, for a year. `name` is its common name, and its DNS name or address if it is one.
     ///
+    /// A common name has at most 64 characters, so a longer name must be a DNS name or a URI.
+    ///
     /// # Errors
     ///
-    /// [`Error::InvalidCommonName`] if `name` is blank, is longer than 64 characters, or holds a control character.
+    /// [`Error::InvalidCommonName`] if `name` is blank, is too long, or holds a control character.
     pub fn client(name: &str) -> Result<Self, Error> {
+        let host = host_name(name).ok();
+        let (subject, alternative_name) = match common_name(name) {
+            Ok(subject) => (subject, host),
+            Err(error) => (
+                no_subject()?,
+                Some(host.or_else(|| uri(name)).ok_or(error)?),
+            ),
+        };
         Ok(Self {
-            subject: common_name(name)?,
+            subject,
             validity: Validity::days(DEFAULT_DAYS)?,
-            alternative_names: host_name(name).into_iter().collect(),
+            alternative_names: Vec::from_iter(alternative_name),
             purpose: ID_KP_CLIENT_AUTH,
         })
     }
@@ -89,10 +98,21 @@ impl Leaf {
         if !self.alternative_names.is_empty() {
             // RFC 5280, 4.2.1.6: critical when there is no subject.
             let names = SubjectAltName(self.alternative_names.clone());
-            extensions.push(extension(self.subject.is_empty(), &names)?);
+            extensions.push(extension(self.subject.value().is_empty(), &names)?);
         }
         Ok(extensions)
     }
+}
+
+/// For a name that is too long for a common name. Verifiers do not need the subject.
+fn no_subject() -> Result<Any, Error> {
+    Any::new(Tag::Sequence, []).map_err(encoding_failed)
+}
+
+fn uri(name: &str) -> Option<GeneralName> {
+    let is_uri = name.contains("://") && name.bytes().all(|byte| byte.is_ascii_graphic());
+    let uri = Ia5String::new(name).ok().filter(|_| is_uri);
+    uri.map(GeneralName::UniformResourceIdentifier)
 }
 
 fn host_name(name: &str) -> Result<GeneralName, Error> {

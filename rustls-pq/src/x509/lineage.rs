@@ -22,12 +22,12 @@ pub(super) fn find(
         checks_left: MAX_SIGNATURE_CHECKS,
         chains: Vec::new(),
     };
-    for own in bundle.iter().filter(|own| own.key() == key) {
+    for own in bundle.iter().filter(|own| own.content.public_key == *key) {
         search.extend(vec![own]);
     }
     let best = search.chains.into_iter().min_by_key(|chain| {
         let rooted = chain.last().is_some_and(|top| top.is_root());
-        let end = chain.iter().map(|each| each.validity().not_after()).min();
+        let end = chain.iter().map(|each| *each.content.period().end()).min();
         Reverse((check(chain.iter().copied()).is_ok(), rooted, end))
     });
     let Some(best) = best else {
@@ -62,15 +62,20 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn extend(&mut self, chain: Vec<&'a Ancestor>) {
-        let (top, found_before) = (chain[chain.len() - 1], self.chains.len());
+        let top = chain[chain.len() - 1];
+        let found_before = self.chains.len();
         let is_new = |parent: &Ancestor| {
             let same = |link: &&Ancestor| {
-                link.key() == parent.key() && link.content.subject() == parent.content.subject()
+                link.content.public_key == parent.content.public_key
+                    && link.content.subject == parent.content.subject
             };
             !chain.iter().any(same)
         };
         for parent in self.bundle {
-            if self.checks_left > 0 && top.may_be_issued_by(parent) && is_new(parent) {
+            if self.checks_left > 0
+                && top.content.issuer == parent.content.subject
+                && is_new(parent)
+            {
                 self.checks_left -= 1;
                 if top.is_signed_by(parent) {
                     self.extend([&chain[..], &[parent]].concat());

@@ -1,20 +1,18 @@
 //! Certificate revocation lists.
 
-use der::asn1::{Any, Uint};
-use der::oid::AssociatedOid;
-use der::{Decode, Tag, Tagged};
+use der::Decode;
+use der::asn1::{Any, OctetString, Uint};
+use der::oid::db::rfc5280::{ID_CE_DELTA_CRL_INDICATOR, ID_CE_ISSUING_DISTRIBUTION_POINT};
+use optls_files::x509::{Entry, RevocationList, Signed, show_name};
 use rustls::pki_types::{CertificateDer, CertificateRevocationListDer};
-use x509_cert::crl::{CertificateList, RevokedCert, TbsCertList};
+use x509_cert::Version;
 use x509_cert::ext::Extension;
-use x509_cert::ext::pkix::{AuthorityKeyIdentifier, CrlNumber, KeyUsages};
-use x509_cert::name::Name;
+use x509_cert::ext::pkix::{CrlNumber, KeyUsages};
 use x509_cert::time::Time;
-use x509_cert::{Certificate, Version};
 
-use super::info::show_name;
-use super::template::{Signed, extension, verify};
+use super::info::parse_certificate;
+use super::template::extension;
 use super::validity::Validity;
-use crate::key_format::decode;
 use crate::{Authority, Error, MAX_REVOCATION_LIST_LEN};
 
 const WHAT: &str = "revocation list";
@@ -43,6 +41,7 @@ impl Authority {
     /// - [`Error::RevokingRoot`] if a certificate is the root's own, which no verifier would look up.
     /// - [`Error::Malformed`] if a certificate or `earlier` is damaged, and [`Error::Version1List`] if `earlier` is of
     ///   version 1.
+    /// - [`Error::PartialList`] if `earlier` is a delta list, or covers only some certificates.
     /// - [`Error::TooLarge`] if a certificate, `earlier` or the new list is above its size limit.
     /// - [`Error::Crypto`] if signing fails.
     pub fn revoke(
@@ -53,7 +52,7 @@ impl Authority {
     ) -> Result<CertificateRevocationListDer<'static>, Error> {
         let own = &self.lineage[0];
         own.check_is_valid_now()?;
-        if !own.allows(KeyUsages::CRLSign)? {
+        if !own.content.allows(KeyUsages::CRLSign) {
             return Err(Error::RevocationNotAllowed);
         }
         let (mut entries, number) = match earlier {
@@ -61,73 +60,67 @@ impl Authority {
             None => (Vec::new(), 1),
         };
         for der in certificates {
-            let certificate: Certificate = decode("certificate", der)?;
-            let content = certificate.tbs_certificate();
-            let extensions = content.extensions().map_or(&[][..], Vec::as_slice);
-            self.check_issued("certificate", content.issuer(), extensions)?;
-            if content.subject() == content.issuer()
-                && content.subject_public_key_info() == own.key()
-            {
+            let (_, certificate) = parse_certificate(der)?;
+            self.check_issued(
+                "certificate",
+                &certificate.issuer,
+                certificate.issuer_key_id(),
+            )?;
+            if certificate.is_self_issued() && certificate.public_key == own.content.public_key {
                 return Err(Error::RevokingRoot);
             }
-            let serial_number = content.serial_number().clone();
+            let serial_number = certificate.serial_number;
             if !entries.iter().any(|old| old.serial_number == serial_number) {
-                entries.push(RevokedCert {
+                entries.push(Entry {
                     serial_number,
-                    revocation_date: validity.0.not_before,
-                    crl_entry_extensions: None,
+                    date: validity.0.not_before,
+                    extensions: None,
                 });
             }
         }
 
-        let list = self.issuer.sign(|signature| {
+        let list = self.issuer.sign(|algorithm| {
             let number = CrlNumber(Uint::new(&number.to_be_bytes())?);
-            Ok(TbsCertList {
-                version: Version::V2,
-                signature,
+            Ok(RevocationList {
+                version: Some(Version::V2 as u8),
+                algorithm,
                 issuer: self.issuer.name.clone(),
                 this_update: validity.0.not_before,
                 next_update: Some(validity.0.not_after),
-                revoked_certificates: (!entries.is_empty()).then_some(entries),
-                crl_extensions: Some(vec![
+                entries: (!entries.is_empty()).then_some(entries),
+                extensions: Some(vec![
                     self.issuer.key_id_extension()?,
                     extension(false, &number)?,
                 ]),
             })
         })?;
-        Error::check_size(WHAT, &list, MAX_REVOCATION_LIST_LEN)?;
+        Error::check_size(WHAT, list.len(), MAX_REVOCATION_LIST_LEN)?;
         Ok(list.into())
     }
 
     /// The entries of `list`, and the number of the list after it.
-    fn continue_from(&self, der: &[u8]) -> Result<(Vec<RevokedCert>, u128), Error> {
-        let list = parse(der)?;
-        let extensions = list.crl_extensions.unwrap_or_default();
-        self.check_issued(WHAT, &list.issuer, &extensions)?;
+    fn continue_from(&self, der: &[u8]) -> Result<(Vec<Entry>, u128), Error> {
+        let (signed, list) = parse(der)?;
+        self.check_issued(WHAT, &list.issuer, list.issuer_key_id())?;
         // Signing a damaged list anew would lift the revocations that the damage has hit.
-        if verify(der, self.lineage[0].key()) == Some(false) {
-            return Err(Error::malformed(
-                WHAT,
-                "its signature is wrong; is the file damaged?",
-            ));
+        if self.lineage[0].has_signed(&signed) == Some(false) {
+            return Err(malformed("its signature is wrong; is the file damaged?"));
         }
-        let number = match value_of::<CrlNumber>(&extensions) {
-            Some(der) => u128::from_der(der).map_err(|cause| Error::malformed(WHAT, cause))?,
-            None => 0,
-        };
-        let entries = list.revoked_certificates.unwrap_or_default();
-        Ok((entries, number.saturating_add(1)))
+        // The new list claims to be complete, and so would lift all that this one leaves to others.
+        if list.extensions.iter().flatten().any(may_narrow) {
+            return Err(Error::PartialList);
+        }
+        let next = number(&list)?.unwrap_or(0).saturating_add(1);
+        Ok((list.entries.unwrap_or_default(), next))
     }
 
     /// Catches a mix-up of files, also between two authorities of the same name.
     fn check_issued(
         &self,
         what: &'static str,
-        issuer: &Name,
-        extensions: &[Extension],
+        issuer: &Any,
+        key_id: Option<OctetString>,
     ) -> Result<(), Error> {
-        let key_id = value_of::<AuthorityKeyIdentifier>(extensions)
-            .and_then(|der| AuthorityKeyIdentifier::from_der(der).ok()?.key_identifier);
         if *issuer != self.issuer.name || key_id.is_some_and(|id| id != self.issuer.key_id) {
             return Err(Error::OtherIssuer(what));
         }
@@ -143,6 +136,8 @@ pub struct RevocationListInfo {
     pub issuer: String,
     /// From the list's date until the next one is due, or the year 9999 if it does not say.
     pub validity: Validity,
+    /// Its number, if it has one. A CA's later lists have higher ones.
+    pub number: Option<u128>,
     /// The serial numbers of the revoked certificates, big-endian.
     pub serial_numbers: Vec<Vec<u8>>,
 }
@@ -155,37 +150,36 @@ impl RevocationListInfo {
     /// [`Error::TooLarge`] if it is larger, [`Error::Version1List`] if it is of version 1, and [`Error::Malformed`] if
     /// it cannot be parsed.
     pub fn from_der(der: &CertificateRevocationListDer<'_>) -> Result<Self, Error> {
-        let list = parse(der)?;
+        let (_, list) = parse(der)?;
         let end = list.next_update.unwrap_or(Time::INFINITY);
         Ok(Self {
             issuer: show_name(&list.issuer),
             validity: Validity(x509_cert::time::Validity::new(list.this_update, end)),
-            serial_numbers: (list.revoked_certificates.iter().flatten())
-                .map(|entry| entry.serial_number.as_bytes().to_vec())
-                .collect(),
+            number: number(&list).unwrap_or(None),
+            serial_numbers: list.serial_numbers().map(Vec::from).collect(),
         })
     }
 }
 
-fn parse(der: &[u8]) -> Result<TbsCertList, Error> {
-    Error::check_size(WHAT, der, MAX_REVOCATION_LIST_LEN)?;
-    match CertificateList::from_der(der) {
-        Ok(list) => Ok(list.tbs_cert_list),
-        Err(_) if lacks_version(der) => Err(Error::Version1List),
-        Err(cause) => Err(Error::malformed(WHAT, cause)),
-    }
+fn parse(der: &[u8]) -> Result<(Signed, RevocationList), Error> {
+    Error::check_size(WHAT, der.len(), MAX_REVOCATION_LIST_LEN)?;
+    let signed = Signed::from_der(der).map_err(malformed)?;
+    let list: RevocationList = signed.content.decode_as().map_err(malformed)?;
+    list.version.ok_or(Error::Version1List)?;
+    Ok((signed, list))
 }
 
-/// Only a list of version 1 does not say its version, and has its date as the third field.
-fn lacks_version(der: &[u8]) -> bool {
-    let fields = Signed::from_der(der).and_then(|list| list.content.decode_as::<Vec<Any>>());
-    let third = fields
-        .ok()
-        .and_then(|fields| fields.get(2).map(Tagged::tag));
-    matches!(third, Some(Tag::UtcTime | Tag::GeneralizedTime))
+fn number(list: &RevocationList) -> Result<Option<u128>, Error> {
+    let number = list.extension::<CrlNumber>().map_err(malformed)?;
+    let number = number.map(|number| Any::encode_from(&number.0)?.decode_as());
+    number.transpose().map_err(malformed)
 }
 
-fn value_of<T: AssociatedOid>(extensions: &[Extension]) -> Option<&[u8]> {
-    let found = extensions.iter().find(|found| found.extn_id == T::OID)?;
-    Some(found.extn_value.as_bytes())
+fn may_narrow(extension: &Extension) -> bool {
+    let known = [ID_CE_DELTA_CRL_INDICATOR, ID_CE_ISSUING_DISTRIBUTION_POINT];
+    extension.critical || known.contains(&extension.extn_id)
+}
+
+fn malformed(cause: impl ToString) -> Error {
+    Error::malformed(WHAT, cause)
 }

@@ -2,8 +2,11 @@
 
 use std::time::{Duration, SystemTime};
 
+use der::asn1::{Any, BitString, OctetString};
+use der::{Decode, Encode};
+use optls_files::x509::{Entry, RevocationList, Signed};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::pki_types::UnixTime;
+use rustls::pki_types::{CertificateRevocationListDer, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, RootCertStore};
 use rustls_pq::SignatureAlgorithm::{Ed25519, Falcon512};
@@ -11,6 +14,7 @@ use rustls_pq::{
     Authority, CertificateInfo, Error, Kem, KemSecretKey, Leaf, RevocationListInfo, Role,
     SigningKey, Validity, provider,
 };
+use x509_cert::ext::Extension;
 
 use crate::support::*;
 
@@ -78,7 +82,7 @@ fn names_that_no_client_could_match_are_refused() {
         );
     }
     assert_eq!(Leaf::server([""; 0]).err(), Some(Error::NoName));
-    for name in [" ", "a\nb", &"x".repeat(65)] {
+    for name in [" ", "a\nb", &"x ".repeat(33)] {
         assert_eq!(
             Leaf::client(name).err(),
             Some(Error::InvalidCommonName(name.into()))
@@ -229,4 +233,58 @@ fn an_authority_revokes_only_its_own() {
         ours.revoke(&[], Some(&list), day()),
         Err(Error::OtherIssuer("revocation list"))
     );
+}
+
+/// A list of `ca` after `edit`, signed anew.
+fn edited_list(
+    ca: &Authority,
+    edit: impl FnOnce(&mut RevocationList),
+) -> CertificateRevocationListDer<'static> {
+    let mut signed = Signed::from_der(&ca.revoke(&[], None, day()).unwrap()).unwrap();
+    let mut content = signed.content.decode_as().unwrap();
+    edit(&mut content);
+    let signer = ca
+        .key()
+        .to_rustls()
+        .choose_scheme(&[Ed25519.scheme()])
+        .unwrap();
+    let signature = signer.sign(&content.to_der().unwrap()).unwrap();
+    signed.content = Any::encode_from(&content).unwrap();
+    signed.signature = BitString::from_bytes(&signature).unwrap();
+    signed.to_der().unwrap().into()
+}
+
+#[test]
+fn a_list_that_is_not_complete_is_not_continued() {
+    let ca = ca("CA");
+    let delta = ("2.5.29.27", &[0x02, 1, 4][..]);
+    let only_leaves = ("2.5.29.28", &[0x30, 3, 0x81, 1, 0xff][..]);
+    for ((oid, value), critical) in [(delta, true), (only_leaves, true), (only_leaves, false)] {
+        let list = edited_list(&ca, |list| {
+            list.extensions.get_or_insert_default().push(Extension {
+                extn_id: oid.parse().unwrap(),
+                critical,
+                extn_value: OctetString::new(value).unwrap(),
+            });
+        });
+        assert_eq!(ca.revoke(&[], Some(&list), day()), Err(Error::PartialList));
+    }
+}
+
+#[test]
+fn a_list_grows_past_a_mebibyte() {
+    let ca = ca("CA");
+    let long = edited_list(&ca, |list| {
+        let entry = |number: u128| Entry {
+            serial_number: Any::encode_from(&(number | 1 << 126)).unwrap(),
+            date: list.this_update,
+            extensions: None,
+        };
+        list.entries = Some((0..31_000).map(entry).collect());
+    });
+    let (chain, _) = certified(&ca, &localhost(), Ed25519);
+    let next = ca.revoke(&chain, Some(&long), day()).unwrap();
+    let info = RevocationListInfo::from_der(&next).unwrap();
+    assert!(next.len() > 1 << 20);
+    assert_eq!((info.serial_numbers.len(), info.number), (31_001, Some(2)));
 }

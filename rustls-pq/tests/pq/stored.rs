@@ -24,9 +24,15 @@ pub fn certificate(name: &str) -> CertificateDer<'static> {
     read(name)
 }
 
-fn authority(name: &str) -> Authority {
-    let key = SigningKey::from_der(&read(&format!("{name}-key"))).unwrap();
-    Authority::load(&[certificate(name)], key).unwrap()
+fn key(name: &str) -> SigningKey {
+    SigningKey::from_der(&read(&format!("{name}-key"))).unwrap()
+}
+
+/// A stored CA's name and key under a new certificate, since the stored one expires.
+fn renewed(name: &str) -> Authority {
+    let info = CertificateInfo::from_der(&certificate(name)).unwrap();
+    assert_eq!(info.public_key.der, key(name).public_key());
+    Authority::root(key(name), info.subject.strip_prefix("CN=").unwrap(), day()).unwrap()
 }
 
 /// Verifies `leaf` a minute before it expires.
@@ -62,7 +68,11 @@ fn stored_certificates_verify_and_say_the_same() {
             (algorithm, kind)
         );
         assert_eq!(info.names, ["localhost", "127.0.0.1"]);
-        verify_in_its_time(certificate(leaf), &authority(ca).root_store().unwrap());
+        let mut stored = RootCertStore::empty();
+        stored.add(certificate(ca)).unwrap();
+        for roots in [stored, renewed(ca).root_store().unwrap()] {
+            verify_in_its_time(certificate(leaf), &roots);
+        }
     }
 }
 
@@ -71,7 +81,7 @@ fn a_stored_list_is_continued() {
     let revoked = CertificateInfo::from_der(&certificate("csidh-leaf"))
         .unwrap()
         .serial_number;
-    let list = authority("mldsa44-ca")
+    let list = renewed("mldsa44-ca")
         .revoke(&[], Some(&read("list")), day())
         .unwrap();
     assert_eq!(
@@ -93,9 +103,49 @@ fn kyber_is_that_of_round_3() {
 }
 
 #[test]
+fn a_seed_alone_gives_the_same_key_and_may_not_disagree() {
+    use der::{Decode, Encode};
+    let both: PrivateKeyDer<'_> = read("mlkem512-both-key");
+    let info = pkcs8::PrivateKeyInfoRef::from_der(both.secret_der()).unwrap();
+    let load = |inner: &[u8]| {
+        let inner = der::asn1::OctetStringRef::new(inner).unwrap();
+        let der = pkcs8::PrivateKeyInfoRef::new(info.algorithm, inner)
+            .to_der()
+            .unwrap();
+        KemSecretKey::from_der(&PrivateKeyDer::Pkcs8(der.into())).map(|key| key.to_der())
+    };
+    // The seed stands behind the headers of a sequence and an OCTET STRING.
+    let mut inner = info.private_key.as_bytes().to_vec();
+    let (seed, expanded) = inner[6..].split_at(64);
+    let expected = load(expanded).unwrap();
+    assert_eq!(load(&inner).unwrap(), expected);
+    assert_eq!(load(&[&[0x80, 64], seed].concat()).unwrap(), expected);
+    assert!(load(&[&[0x80, 63], &seed[1..]].concat()).is_err());
+    // Either half of the seed.
+    for place in [6, 69] {
+        inner[place] ^= 1;
+        assert!(load(&inner).unwrap_err().to_string().contains("disagree"));
+        inner[place] ^= 1;
+    }
+}
+
+#[test]
+fn a_signing_key_may_not_disagree_with_its_seed_either() {
+    let key: PrivateKeyDer<'_> = read("openssl-mldsa44-ca-key");
+    let mut der = key.secret_der().to_vec();
+    let seed = der
+        .windows(2)
+        .position(|header| header == [0x04, 32])
+        .unwrap()
+        + 2;
+    der[seed] ^= 1;
+    assert!(SigningKey::from_der(&PrivateKeyDer::Pkcs8(der.into())).is_err());
+}
+
+#[test]
 fn authorities_made_by_openssl_can_issue_within_their_constraints() {
     for name in ["openssl-mldsa44-ca", "openssl-rsa-ca"] {
-        let ca = authority(name);
+        let ca = Authority::load(&[certificate(name)], key(name)).unwrap();
         let chain = ca.issue(&localhost(), &small_key().public_key()).unwrap();
         verify_in_its_time(chain[0].clone(), &ca.root_store().unwrap());
         let error = ca.intermediate(small_key(), "Below", day()).err();

@@ -96,7 +96,7 @@ fn read_list(path: &Path) -> Result<CertificateRevocationListDer<'static>> {
     let file = File::read(path)?;
     file.blame(file.documents.require(FileKind::RevocationList))?;
     match file.documents.all() {
-        [list] => Ok(file.blame(list.der())?.to_vec().into()),
+        [list] => Ok(list.der().to_vec().into()),
         _ => bail!(
             "{}: the file holds more than a revocation list",
             path.display()

@@ -49,20 +49,20 @@ fn describe(document: &Document, is_alone: bool) -> Result<Fields> {
     );
     Ok(match kind {
         FileKind::Certificate => {
-            let mut fields = certificate(&document.der()?.into())?;
+            let mut fields = certificate(&document.der().into())?;
             fields.push(("rejected", rejected(document.trust_settings()).into()));
             fields
         }
         FileKind::PublicKey => vec![(
             "key",
-            key(&PublicKeyInfo::from_der(&document.der()?.into())?),
+            key(&PublicKeyInfo::from_der(&document.der().into())?),
         )],
         FileKind::SecretKey => vec![match AnySecretKey::from_document(document)? {
             AnySecretKey::Optls(key) => ("key", key.name()),
             AnySecretKey::Other(public) => ("key", PublicKeyInfo::from_der(&public)?.algorithm),
         }],
         FileKind::RevocationList => {
-            let info = RevocationListInfo::from_der(&document.der()?.into())?;
+            let info = RevocationListInfo::from_der(&document.der().into())?;
             let mut fields = vec![("issuer", info.issuer), ("valid", period(info.validity))];
             fields.extend(
                 info.serial_numbers

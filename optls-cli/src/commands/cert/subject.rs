@@ -121,7 +121,7 @@ impl AnySecretKey {
     /// Checks the key, but leaves a CSIDH key's public half uncomputed, since that takes an action.
     pub fn from_document(document: &Document) -> Result<Self> {
         use rustls_pq::Error::WrongKeyType;
-        let der = documents::secret_key(document)?;
+        let der = documents::secret_key(document);
         Ok(match SigningKey::from_der(&der) {
             Err(WrongKeyType { .. }) => match KemSecretKey::from_der(&der) {
                 Err(WrongKeyType { .. }) => Self::Optls(Secret::decode(der.secret_der(), None)?),
@@ -148,7 +148,7 @@ fn validated(input: &Input, set: Option<ParameterSet>) -> Result<Spki> {
     match set {
         Some(_) => keys::decode(input, |file| validate_optls(file, set)),
         None => with_only_key(input, FileKind::PublicKey, |key| {
-            validate(key.der()?.to_vec().into())
+            validate(key.der().to_vec().into())
         }),
     }
 }

@@ -1,15 +1,16 @@
 //! What a handshake needs of an identity of any kind.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use csidh_nike::ParameterSet;
+use rustls::Side;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 
-use super::claims::{Claims, Fit};
+use super::chain::{AddressFit, Chain, Fit};
 use super::key_in;
 use crate::keys::{CertifiedKey, CertifiedSecret};
-use crate::pki::x509::show_time;
 use crate::{ConfigError, Error, KeyKind};
 
 /// A chain, leaf first, and the secret key of that leaf. Clones are cheap.
@@ -18,29 +19,23 @@ pub(crate) struct Credential(Arc<Parts>);
 
 #[derive(Debug)]
 struct Parts {
-    chain: Vec<CertificateDer<'static>>,
+    chain: Chain,
     secret: CertifiedSecret,
-    claims: Claims,
 }
 
 impl Credential {
     pub(super) fn new(
-        mut chain: Vec<CertificateDer<'static>>,
+        chain: Vec<CertificateDer<'static>>,
         secret: CertifiedSecret,
     ) -> Result<Self, ConfigError> {
-        let (place, claims) = find_leaf(&chain, &secret)?;
-        // A chain that is wholly reversed comes out in the order that TLS asks for.
-        chain[..=place].reverse();
-        warn_of_defects(&claims);
-        Ok(Self(Arc::new(Parts {
-            chain,
-            secret,
-            claims,
-        })))
+        let chain = find_leaf(&chain, &secret)?;
+        warn(chain.check_dates());
+        warn(chain.check_key_agreement());
+        Ok(Self(Arc::new(Parts { chain, secret })))
     }
 
     pub(crate) fn chain(&self) -> &[CertificateDer<'static>] {
-        &self.0.chain
+        &self.0.chain.der
     }
 
     pub(crate) fn secret(&self) -> &CertifiedSecret {
@@ -56,54 +51,71 @@ impl Credential {
     }
 
     pub(crate) fn expires(&self) -> SystemTime {
-        *self.0.claims.period.end()
+        *self.0.chain.period.end()
     }
 
     /// How well it suits a server that is asked for `name`.
     pub(crate) fn fit(&self, name: Option<&ServerName<'_>>, now: UnixTime) -> Fit {
-        self.0.claims.fit(&self.0.chain[0], name, now)
+        self.0.chain.fit(name, now)
+    }
+
+    /// How well it suits a server that is asked for no name, at the address `reached`.
+    pub(crate) fn address_fit(&self, reached: Option<IpAddr>) -> AddressFit {
+        self.0.chain.address_fit(reached)
     }
 
     pub(crate) fn is_valid_at(&self, now: UnixTime) -> bool {
-        self.0.claims.is_valid_at(now)
+        self.0.chain.is_valid_at(now)
     }
 
     /// Whether a server would take it of a client, as far as its key usages go.
     pub(crate) fn is_for_clients(&self) -> bool {
-        self.0.claims.for_clients && self.0.claims.agrees_keys
+        self.0.chain.serves(Side::Client)
     }
 
     /// Whether one of the CAs that a server names has issued a certificate of the chain. No hints give `false`.
     pub(crate) fn is_issued_by_any(&self, hints: &[&[u8]]) -> bool {
-        let mut issuers = self.0.claims.issuers.iter();
-        issuers.any(|issuer| hints.contains(&&issuer[..]))
+        self.0.chain.is_issued_by_any(hints)
     }
 
-    /// For a server to call when it takes this credential.
-    pub(crate) fn warn_unless_for_servers(&self) {
-        self.warn_unless(self.0.claims.for_servers, "server", "clients");
+    /// For a builder, since peers that pin the key take any certificate.
+    pub(crate) fn warn_unless_for(&self, side: Side) {
+        warn(self.0.chain.check_role(side));
     }
 
-    /// For a client to call when it takes this credential.
-    pub(crate) fn warn_unless_for_clients(&self) {
-        self.warn_unless(self.0.claims.for_clients, "client", "servers");
-    }
-
-    fn warn_unless(&self, fits: bool, side: &str, peers: &str) {
-        if !fits {
-            let subject = &self.0.claims.subject;
-            tracing::warn!(
-                "the certificate of {subject} is not a {side}'s, so {peers} that verify it will refuse it"
-            );
+    /// Refuses a credential in the place of `old` that peers would refuse.
+    ///
+    /// One that is in force passes, so that its expiry holds up no new revocation list.
+    pub(crate) fn check_usable(&self, side: Side, old: &[Self]) -> Result<(), ConfigError> {
+        if self.is_among(old) {
+            return Ok(());
         }
+        let chain = &self.0.chain;
+        chain.check_dates()?;
+        chain.check_key_agreement()?;
+        chain.check_role(side)
+    }
+
+    /// Also refuses a chain that has lost an intermediate of `old`, as a file does that is cut short.
+    pub(crate) fn check_succeeds(&self, side: Side, old: &[Self]) -> Result<(), ConfigError> {
+        if self.is_among(old) {
+            return Ok(());
+        }
+        self.check_usable(side, old)?;
+        old.iter()
+            .try_for_each(|old| self.0.chain.check_complete(&old.0.chain))
+    }
+
+    fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.chain() == self.chain())
     }
 }
 
-/// The place of the certificate for `secret`. Of several, as after a renewal, it is the first that is valid now.
+/// `chain` with the certificate for `secret` first. Of several, as after a renewal, it is the first that is valid now.
 fn find_leaf(
-    chain: &[CertificateDer<'_>],
+    chain: &[CertificateDer<'static>],
     secret: &CertifiedSecret,
-) -> Result<(usize, Claims), ConfigError> {
+) -> Result<Chain, ConfigError> {
     let mut keys = Vec::from_iter(chain.iter().map(key_in));
     if keys.iter().all(Result::is_err) {
         return Err(match keys.drain(..).find_map(Result::err) {
@@ -120,37 +132,22 @@ fn find_leaf(
     let mut leaves = Vec::new();
     for (place, key) in keys.iter().enumerate() {
         if key.as_ref().is_ok_and(|key| *key == public) {
-            let others = [&chain[..place], &chain[place + 1..]].concat();
-            let claims = Claims::of(&chain[place], &others)
-                .map_err(|cause| ConfigError::Leaf(cause.into()))?;
-            leaves.push((place, claims));
+            // A chain that is wholly reversed comes out in the order that TLS asks for.
+            let mut ordered = chain.to_vec();
+            ordered[..=place].reverse();
+            leaves.push(Chain::new(ordered)?);
         }
     }
     let now = UnixTime::now();
-    (leaves
+    let best = leaves
         .into_iter()
-        .min_by_key(|(_, claims)| !claims.is_valid_at(now)))
-    .ok_or(ConfigError::KeyMismatch)
+        .min_by_key(|chain| !chain.is_valid_at(now));
+    best.ok_or(ConfigError::KeyMismatch)
 }
 
-fn warn_of_defects(claims: &Claims) {
-    let (subject, now) = (&claims.subject, SystemTime::now());
-    let (&start, &end) = (claims.period.start(), claims.period.end());
-    if now > end {
-        tracing::warn!(
-            "the certificate chain of {subject} expired at {}",
-            show_time(end)
-        );
-    } else if now < start {
-        tracing::warn!(
-            "the certificate chain of {subject} is not valid before {}",
-            show_time(start)
-        );
-    }
-    if !claims.agrees_keys {
-        tracing::warn!(
-            "the key usage in the certificate of {subject} lacks keyAgreement, so peers will refuse it"
-        );
+fn warn(check: Result<(), ConfigError>) {
+    if let Err(defect) = check {
+        tracing::warn!("{defect}");
     }
 }
 

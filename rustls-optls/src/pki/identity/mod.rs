@@ -1,23 +1,23 @@
 //! A certificate chain with its secret key.
 
-mod claims;
+mod chain;
 mod credential;
-mod successor;
 
 use std::path::Path;
 use std::time::SystemTime;
 
 use csidh_nike::{ParameterSet, SecretKey};
+use optls_files::x509::Certificate;
 use optls_files::{FileKind, Input, Reader};
 use rustls::CertificateError;
 use rustls::pki_types::CertificateDer;
 use rustls::server::ParsedCertificate;
 use x509_cert::ext::pkix::KeyUsages;
 
+pub use chain::check_fallback_chain;
 pub(crate) use credential::Credential;
 
 use crate::keys::{CertifiedKey, CertifiedSecret};
-use crate::pki::x509::Certificate;
 use crate::{ClassicalSecretKey, ConfigError, Error, HybridSecretKey, KeyKind, files};
 
 /// What a server or a client proves its name with: a certificate chain, and the secret key of its leaf.
@@ -45,6 +45,7 @@ impl Identity {
     /// - [`ConfigError::NoCertificate`] if `chain` is empty.
     /// - [`ConfigError::Leaf`] if none of its certificates holds a key for OPTLS, or the one for `key` is malformed.
     /// - [`ConfigError::KeyMismatch`] if none of them is for `key`.
+    /// - [`ConfigError::ChainTooDeep`] or [`ConfigError::ChainTooLarge`] if no peer could take the chain.
     /// - [`ConfigError::Computation`] if computing the public key fails.
     pub fn new(chain: Vec<CertificateDer<'static>>, key: SecretKey) -> Result<Self, ConfigError> {
         Self::of_set(key.set(), chain, key.into())
@@ -100,8 +101,9 @@ impl Identity {
         let expected = [FileKind::Certificate, FileKind::SecretKey];
         let certificates = files::load(chain, &expected, |documents| {
             let found = documents.require(FileKind::Certificate)?.into_iter();
-            found.map(|each| Ok(each.der()?.to_vec().into())).collect()
+            Ok(found.map(|each| each.der().to_vec().into()).collect())
         })?;
+        files::warn_if_exposed(key);
         let secret = CertifiedSecret::decode(key.bytes())
             .map_err(|cause| files::blame(key.path(), cause))?;
         let set =

@@ -1,18 +1,19 @@
 //! Making rustls's verifiers of chains from a trust, and refusing a trust that cannot work.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use rustls::RootCertStore;
+use der::Tag;
+use der::asn1::Any;
+use optls_files::x509::show_name;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::client::{VerifierBuilderError, WebPkiServerVerifier};
 use rustls::crypto::CryptoProvider;
 use rustls::server::WebPkiClientVerifier;
 use rustls::server::danger::ClientCertVerifier;
+use rustls::{RootCertStore, Side};
 
-use super::list::List;
+use super::Trust;
 use super::verifier::Verifier;
-use super::{Roots, Store, Trust};
 use crate::ConfigError;
 
 impl Trust {
@@ -21,7 +22,7 @@ impl Trust {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::Settings`] if there are pinned keys, which no ordinary certificate could match.
+    /// - [`ConfigError::FallbackWithPins`] if there are pinned keys.
     /// - Those of [a trust that cannot work](Trust#errors).
     pub fn server_verifier(
         &self,
@@ -35,7 +36,7 @@ impl Trust {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::Settings`] if there are pinned keys, which no ordinary certificate could match.
+    /// - [`ConfigError::FallbackWithPins`] if there are pinned keys.
     /// - Those of [a trust that cannot work](Trust#errors).
     pub fn client_verifier(
         &self,
@@ -52,7 +53,7 @@ impl Trust {
     ) -> Result<Option<Arc<dyn ServerCertVerifier>>, ConfigError> {
         let stock =
             |roots| WebPkiServerVerifier::builder_with_provider(roots, provider.clone()).build();
-        let verifier = self.verifier(|roots| &roots.of_servers, provider, stock)?;
+        let verifier = self.verifier(Side::Server, provider, stock)?;
         Ok(verifier.map(|verifier| Arc::new(verifier) as _))
     }
 
@@ -74,59 +75,52 @@ impl Trust {
                 builder if mandatory => builder.build(),
                 builder => builder.allow_unauthenticated().build(),
             };
-        let verifier = self.verifier(|roots| &roots.of_clients, provider, stock)?;
+        let verifier = self.verifier(Side::Client, provider, stock)?;
         Ok(verifier.map(|verifier| Arc::new(verifier) as _))
     }
 
     fn verifier<V: ?Sized>(
         &self,
-        purpose: fn(&Roots) -> &Store,
+        peer: Side,
         provider: &CryptoProvider,
         stock: impl FnOnce(Arc<RootCertStore>) -> Result<Arc<V>, VerifierBuilderError>,
     ) -> Result<Option<Verifier<V>>, ConfigError> {
         if self.pins.as_ref().is_some_and(Vec::is_empty) {
-            return Err(ConfigError::Settings("the list of pinned keys is empty"));
+            return Err(ConfigError::NoPinnedKeys);
         }
         let Some(roots) = &self.roots else {
             if self.revocation.every_issuer_needs_one {
-                return Err(ConfigError::Settings(
-                    "revocation lists need roots to be checked against",
-                ));
+                return Err(ConfigError::ListsWithoutRoots);
             }
             return Ok(None);
         };
-        let Store {
-            trusted,
-            rejections,
-        } = purpose(roots);
-        for rejection in rejections {
-            tracing::warn!("{rejection}");
+        let mut trusted = RootCertStore::empty();
+        for (root, settings) in roots {
+            let (allowed, peers) = match peer {
+                Side::Server => (settings.servers, "servers"),
+                Side::Client => (settings.clients, "clients"),
+            };
+            if allowed {
+                trusted.roots.push(root.clone());
+            } else if let Ok(subject) = Any::new(Tag::Sequence, &*root.subject) {
+                let name = show_name(&subject);
+                tracing::warn!("the trust settings of \"{name}\" reject it for TLS {peers}");
+            }
         }
-        if trusted.is_empty() && !rejections.is_empty() {
-            return Err(ConfigError::Settings(
-                "the trust settings of every root reject it for this side of TLS",
-            ));
+        if trusted.is_empty() && !roots.is_empty() {
+            return Err(ConfigError::RootsRejected);
         }
-        if let Some(error) = &self.unusable_list {
-            return Err(VerifierBuilderError::InvalidCrl(error.clone()).into());
-        }
-        let now = SystemTime::now();
-        let overdue = self
-            .revocation
-            .latest()
-            .filter(|list| list.next_update <= now);
-        overdue.for_each(List::warn_overdue);
+        self.revocation.start_reminder();
+        let trusted = Arc::new(trusted);
         Ok(Some(Verifier {
             stock: stock(trusted.clone())?,
-            roots: trusted.clone(),
+            roots: trusted,
             revocation: self.revocation.clone(),
             algorithms: provider.signature_verification_algorithms,
         }))
     }
 
     fn for_fallback<V>(&self, chains: Option<V>) -> Result<V, ConfigError> {
-        (chains.filter(|_| !self.has_pins())).ok_or(ConfigError::Settings(
-            "a fallback would get round the pinned keys",
-        ))
+        (chains.filter(|_| !self.has_pins())).ok_or(ConfigError::FallbackWithPins)
     }
 }

@@ -1,16 +1,14 @@
 //! Roots and revocation lists from files.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use optls_files::{Document, FileKind, Input, Reader};
-use rustls::RootCertStore;
+use optls_files::x509::{Certificate, show_name};
+use optls_files::{Document, FileKind, Input, MAX_LISTS_LEN, Reader};
+use webpki::anchor_from_trusted_cert;
 
-use super::list::List;
-use super::{Roots, Trust};
+use super::Trust;
 use crate::ConfigError;
 use crate::files::{self, Cause};
-use crate::pki::x509::{Certificate, show_name};
 
 impl Trust {
     /// Reads the [`roots`](Self::roots) from one file, as [`from_files`](Self::from_files) does.
@@ -22,12 +20,13 @@ impl Trust {
         Self::from_files([path.as_ref()], [])
     }
 
-    /// Reads roots and [revocation lists](Self::with_revocation_lists) from PEM or DER files of at most 2 MiB.
+    /// Reads roots and [revocation lists](Self::with_revocation_lists) from PEM or DER files. A file of roots may have
+    /// 2 MiB, and one of lists 64 MiB.
     ///
     /// A list in a file of roots is applied too, but does not make every other issuer need one.
     ///
     /// ```no_run
-    /// let trust = rustls_optls::Trust::from_files(["ca.pem"], ["crl.pem"])?.refuse_overdue_lists(true);
+    /// let trust = rustls_optls::Trust::from_files(["ca.pem"], ["crl.pem"])?;
     /// # Ok::<(), rustls_optls::ConfigError>(())
     /// ```
     ///
@@ -36,16 +35,21 @@ impl Trust {
     /// [`ConfigError::File`], which names the file:
     ///
     /// - If it cannot be read, is too large, or is damaged.
-    /// - If a file of roots holds no certificate, or only ones whose trust settings reject them for TLS.
+    /// - If a file of roots holds no certificate.
     /// - If a file of lists holds no list, or a list is of a form that is not supported, such as a delta list.
     pub fn from_files<P: AsRef<Path>>(
         roots: impl IntoIterator<Item = P>,
         lists: impl IntoIterator<Item = P>,
     ) -> Result<Self, ConfigError> {
         let mut reader = Reader::default();
-        let mut read = |path: P| files::read(&mut reader, path.as_ref());
-        let roots: Vec<_> = roots.into_iter().map(&mut read).collect::<Result<_, _>>()?;
-        let lists: Vec<_> = lists.into_iter().map(read).collect::<Result<_, _>>()?;
+        let roots = roots
+            .into_iter()
+            .map(|path| files::read(&mut reader, path.as_ref()));
+        let roots: Vec<_> = roots.collect::<Result<_, _>>()?;
+        let lists = lists
+            .into_iter()
+            .map(|path| reader.read(path.as_ref(), MAX_LISTS_LEN));
+        let lists: Vec<_> = lists.collect::<Result<_, _>>()?;
         Self::from_inputs(&roots, &lists)
     }
 
@@ -66,14 +70,12 @@ impl Trust {
     #[doc(hidden)]
     pub fn from_inputs(roots: &[Input], lists: &[Input]) -> Result<Self, ConfigError> {
         use FileKind::{Certificate, RevocationList};
-        let mut trust = Self::roots(RootCertStore::empty());
+        let mut trust = Self::new(Some(Vec::new()));
         trust.is_from_files = true;
         for input in roots {
             files::load(input, &[Certificate, RevocationList], |documents| {
                 trust.add_roots(input.path(), &documents.require(Certificate)?)?;
-                documents
-                    .of_kind(RevocationList)
-                    .try_for_each(|list| trust.add_list(list))
+                trust.add_lists(documents.of_kind(RevocationList))
             })?;
         }
         for input in lists {
@@ -86,54 +88,46 @@ impl Trust {
                 &[RevocationList]
             };
             files::load(input, expected, |documents| {
-                let lists = documents.require(RevocationList)?;
-                lists.into_iter().try_for_each(|list| trust.add_list(list))
+                trust.add_lists(documents.require(RevocationList)?)
             })?;
         }
         Ok(trust)
     }
 
-    fn add_roots(&mut self, path: &Path, certificates: &[&Document]) -> Result<(), Cause> {
-        const MALFORMED: &str = "a certificate is malformed";
-        let Roots {
-            of_servers,
-            of_clients,
-        } = self
-            .roots
-            .get_or_insert_with(|| Arc::new(RootCertStore::empty()).into());
-        let mut any_trusted = false;
-        for document in certificates {
-            let (der, settings) = (document.der()?, document.trust_settings());
-            let certificate = Certificate::parse(der).ok();
-            for (store, allowed, peers) in [
-                (&mut *of_servers, settings.servers, "servers"),
-                (&mut *of_clients, settings.clients, "clients"),
-            ] {
-                if allowed {
-                    Arc::make_mut(&mut store.trusted)
-                        .add(der.into())
-                        .map_err(|_| MALFORMED)?;
-                    any_trusted = true;
-                } else {
-                    let name = show_name(certificate.as_ref().ok_or(MALFORMED)?.subject);
-                    store.rejections.push(format!(
-                        "{}: the trust settings of {name} reject it for TLS {peers}",
-                        path.display()
-                    ));
-                }
-            }
-            if certificate.is_some_and(|certificate| !certificate.is_self_issued()) {
-                self.revocation.subordinate_roots.push(der.to_vec().into());
-            }
+    fn add_roots(&mut self, path: &Path, documents: &[&Document]) -> Result<(), Cause> {
+        for document in documents {
+            let der = document.der().into();
+            let anchor =
+                anchor_from_trusted_cert(&der).map_err(|_| "a certificate is malformed")?;
+            let roots = self.roots.get_or_insert_default();
+            roots.push((anchor.to_owned(), document.trust_settings()));
+            self.revocation.note_root(&der);
         }
-        if !any_trusted {
-            return Err("the trust settings of every certificate reject it for TLS".into());
-        }
+        warn_of_wider_trust(path, documents);
         Ok(())
     }
 
-    fn add_list(&mut self, list: &Document) -> Result<(), Cause> {
-        self.revocation.lists.push(List::parse(list.der()?)?.into());
-        Ok(())
+    fn add_lists<'a>(
+        &mut self,
+        lists: impl IntoIterator<Item = &'a Document>,
+    ) -> Result<(), Cause> {
+        Ok((lists.into_iter()).try_for_each(|list| self.revocation.add(list.der()))?)
+    }
+}
+
+/// A file that goes from an intermediate up to its issuer looks like that intermediate's, but trusts much more.
+fn warn_of_wider_trust(path: &Path, documents: &[&Document]) {
+    let mut certificates = documents
+        .iter()
+        .flat_map(|each| Certificate::parse(each.der()));
+    if let Some(first) = certificates.next().filter(|first| !first.is_self_issued())
+        && certificates.any(|other| other.subject == first.issuer)
+    {
+        tracing::warn!(
+            "{}: this trusts all that \"{}\" has issued, and not only \"{}\"",
+            path.display(),
+            show_name(&first.issuer),
+            show_name(&first.subject)
+        );
     }
 }

@@ -3,23 +3,22 @@
 mod chains;
 mod list;
 mod load;
+mod reminder;
 mod revocation;
 mod successor;
 mod verifier;
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use rustls::pki_types::{CertificateDer, CertificateRevocationListDer};
-use rustls::{CertRevocationListError, RootCertStore};
+use optls_files::TrustSettings;
+use rustls::RootCertStore;
+use rustls::pki_types::{CertificateDer, CertificateRevocationListDer, TrustAnchor};
 
-#[cfg(doc)]
-use crate::ConfigError;
 use crate::keys::CertifiedKey;
 use crate::pki::identity::certified_key;
-use crate::{Error, PinnedKey, Suite};
-use list::List;
+use crate::pki::names;
+use crate::{ConfigError, Error, PinnedKey, Suite};
 use revocation::Revocation;
 
 /// Decides which certificates to accept: a client's view of servers, or a server's of clients.
@@ -40,42 +39,26 @@ use revocation::Revocation;
 ///
 /// A trust is checked when a builder or a reload takes it. One that cannot work is refused there:
 ///
-/// - [`ConfigError::Trust`] if its store of roots is empty, or a revocation list is unusable.
-/// - [`ConfigError::Settings`] if its list of pinned keys is empty, if it has revocation lists but no roots, or if
-///   the trust settings in its files reject every root for this side of TLS.
+/// - [`ConfigError::Trust`] if its store of roots is empty, or [`ConfigError::NoPinnedKeys`] if its list of keys is.
+/// - [`ConfigError::ListsWithoutRoots`] if it has revocation lists but no roots.
+/// - [`ConfigError::RootsRejected`] if the trust settings in its files reject every root for this side of TLS.
 #[derive(Clone, Debug)]
 pub struct Trust {
-    roots: Option<Roots>,
+    /// Each root, and whom it may vouch for.
+    roots: Option<Vec<(TrustAnchor<'static>, TrustSettings)>>,
     revocation: Revocation,
-    /// What is wrong with a list that was added by a call that cannot fail.
-    unusable_list: Option<CertRevocationListError>,
     pins: Option<Vec<CertifiedKey>>,
     /// Whether it was read from files or PEM, which may have been cut short.
     is_from_files: bool,
 }
 
-// rustls's error may hold a `dyn Error`, which would take these away. Nothing changes it once it is stored.
-impl UnwindSafe for Trust {}
-impl RefUnwindSafe for Trust {}
-
-/// The two differ only where a file's trust settings reject a root for one purpose.
-#[derive(Clone, Debug)]
-struct Roots {
-    of_servers: Store,
-    of_clients: Store,
-}
-
-#[derive(Clone, Debug)]
-struct Store {
-    trusted: Arc<RootCertStore>,
-    /// A warning for each root that was left out, to give if this store is used.
-    rejections: Vec<String>,
-}
-
 impl Trust {
     /// Accepts chains that webpki verifies up to one of `roots`.
     pub fn roots(roots: impl Into<Arc<RootCertStore>>) -> Self {
-        Self::new(Some(roots.into().into()))
+        let roots = Arc::unwrap_or_clone(roots.into()).roots.into_iter();
+        Self::new(Some(
+            roots.map(|root| (root, TrustSettings::default())).collect(),
+        ))
     }
 
     /// Accepts any certificate for one of `keys`, whatever its issuer, names and dates.
@@ -98,25 +81,27 @@ impl Trust {
     ///
     /// The lists may come in any order. Of those that an issuer has signed, the newest counts. As in rustls, every
     /// issuer in a chain then needs a list, and a warning names the one that has none.
-    #[must_use]
+    ///
+    /// # Errors
+    ///
+    /// [`ConfigError::Version1List`], [`ConfigError::DeltaList`] or [`ConfigError::UnusableList`].
     pub fn with_revocation_lists(
         mut self,
         lists: impl IntoIterator<Item = CertificateRevocationListDer<'static>>,
-    ) -> Self {
+    ) -> Result<Self, ConfigError> {
         for der in lists {
             self.revocation.every_issuer_needs_one = true;
-            match List::parse(&der) {
-                Ok(list) => self.revocation.lists.push(list.into()),
-                Err(unusable) => self.unusable_list = Some(unusable.error),
-            }
+            self.revocation.add(&der)?;
         }
-        self
+        Ok(self)
     }
 
-    /// Refuses a peer once the list of one of its issuers is past its next update. By default that gives a warning.
+    /// Sets whether a peer is refused once the list of one of its issuers is past its next update. By default it is.
+    ///
+    /// Either way there is a warning each day, from five days before.
     #[must_use]
     pub fn refuse_overdue_lists(mut self, refuse: bool) -> Self {
-        self.revocation.refuse_overdue = refuse;
+        self.revocation.allow_overdue(!refuse);
         self
     }
 
@@ -125,6 +110,13 @@ impl Trust {
     /// This takes the lists at their word, since their signatures can only be checked against a peer's chain.
     pub fn lists_expire(&self) -> Option<SystemTime> {
         self.revocation.latest().map(|list| list.next_update).min()
+    }
+
+    /// Whether the holder of a verified `chain` has one of the `allowed` names, and its CAs may vouch for that.
+    pub(crate) fn has_name(&self, chain: &[CertificateDer<'_>], allowed: &[String]) -> bool {
+        let own = names::vouched(chain, self.anchors());
+        own.iter()
+            .any(|own| allowed.iter().any(|name| names::is_spelt(own, name)))
     }
 
     pub(crate) fn has_pins(&self) -> bool {
@@ -151,11 +143,14 @@ impl Trust {
         }
     }
 
-    fn new(roots: Option<Roots>) -> Self {
+    pub(crate) fn anchors(&self) -> impl Iterator<Item = &TrustAnchor<'static>> {
+        self.roots.iter().flatten().map(|(anchor, _)| anchor)
+    }
+
+    fn new(roots: Option<Vec<(TrustAnchor<'static>, TrustSettings)>>) -> Self {
         Self {
             roots,
             revocation: Revocation::default(),
-            unusable_list: None,
             pins: None,
             is_from_files: false,
         }
@@ -165,18 +160,5 @@ impl Trust {
 impl From<RootCertStore> for Trust {
     fn from(roots: RootCertStore) -> Self {
         Self::roots(roots)
-    }
-}
-
-impl From<Arc<RootCertStore>> for Roots {
-    fn from(roots: Arc<RootCertStore>) -> Self {
-        let store = Store {
-            trusted: roots,
-            rejections: Vec::new(),
-        };
-        Self {
-            of_servers: store.clone(),
-            of_clients: store,
-        }
     }
 }

@@ -1,30 +1,36 @@
 //! Checking a chain against revocation lists.
 //!
-//! webpki takes the first list that bears the issuer's name. Here the newest one that the issuer's key signed counts.
+//! webpki takes the first list that bears the issuer's name. Here the newest one that the issuer's key signed counts,
+//! and its signature is checked once, not in each handshake.
 
 use std::cell::RefCell;
 use std::iter;
-use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, OnceLock};
+use std::time::UNIX_EPOCH;
 
 use der::Decode;
-use rustls::pki_types::{CertificateDer, SubjectPublicKeyInfoDer, TrustAnchor, UnixTime};
+use optls_files::x509::{Algorithms, Certificate, Signed, show_name};
+use rustls::pki_types::{CertificateDer, TrustAnchor, UnixTime};
 use rustls::{CertRevocationListError, CertificateError, Error};
 use webpki::{EndEntityCert, KeyUsage, VerifiedPath, spki_for_anchor};
 use x509_cert::ext::pkix::KeyUsages;
+use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::list::List;
-use crate::pki::x509::{Algorithms, Certificate, Signed, show_name};
+use super::reminder::Reminder;
+use crate::ConfigError;
 
 /// The lists of a [`Trust`](crate::Trust), and how strictly they apply.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Revocation {
-    pub(super) lists: Vec<Arc<List>>,
+    lists: Vec<Arc<List>>,
     /// Whether an issuer without a list is a reason to refuse.
     pub(super) every_issuer_needs_one: bool,
-    pub(super) refuse_overdue: bool,
+    allows_overdue: bool,
     /// The certificates of the roots that are intermediates of another CA, which can revoke them.
-    pub(super) subordinate_roots: Vec<CertificateDer<'static>>,
+    subordinate_roots: Vec<(Signed, Certificate)>,
+    /// Clones share it for as long as they agree.
+    reminder: Arc<OnceLock<Reminder>>,
 }
 
 /// One verification of a chain.
@@ -43,21 +49,42 @@ enum Status {
 }
 
 impl Revocation {
+    pub(super) fn add(&mut self, list: &[u8]) -> Result<(), ConfigError> {
+        self.lists.push(List::parse(list)?.into());
+        self.reminder = Arc::default();
+        Ok(())
+    }
+
+    pub(super) fn allow_overdue(&mut self, allow: bool) {
+        self.allows_overdue = allow;
+        self.reminder = Arc::default();
+    }
+
+    pub(super) fn note_root(&mut self, der: &[u8]) {
+        if let (Ok(signed), Ok(certificate)) = (Signed::from_der(der), Certificate::parse(der))
+            && !certificate.is_self_issued()
+        {
+            self.subordinate_roots.push((signed, certificate));
+        }
+    }
+
+    pub(super) fn start_reminder(&self) {
+        if !self.lists.is_empty() {
+            (self.reminder).get_or_init(|| Reminder::start(self.latest(), !self.allows_overdue));
+        }
+    }
+
+    pub(super) fn lists(&self) -> impl Iterator<Item = &List> {
+        self.lists.iter().map(Arc::as_ref)
+    }
+
     /// For each CA, by what the lists say of themselves, the current list that is due last.
     pub(super) fn latest(&self) -> impl Iterator<Item = &List> {
-        let mut sources = Vec::<Vec<&List>>::new();
-        for list in &self.lists {
-            match sources
-                .iter_mut()
-                .find(|known| known[0].claims_same_source(list))
-            {
-                Some(known) => known.push(list),
-                None => sources.push(vec![list]),
-            }
-        }
-        sources
-            .into_iter()
-            .filter_map(|lists| due_last(&current(&lists)))
+        let current = current_by_claim(&Vec::from_iter(self.lists()));
+        let is_due_later = |other: &List, list: &List| {
+            other.claims_same_source(list) && other.next_update > list.next_update
+        };
+        unrivalled(&current, is_due_later).into_iter()
     }
 }
 
@@ -99,26 +126,19 @@ impl Check<'_> {
     }
 
     fn path(&self, path: &VerifiedPath<'_>) -> Result<(), Error> {
-        let above = || path.intermediate_certificates();
-        let chain =
-            Vec::from_iter(iter::once(path.end_entity().der()).chain(above().map(|ca| ca.der())));
-        let keys = (above().map(|ca| ca.subject_public_key_info()))
-            .chain([spki_for_anchor(path.anchor())]);
-
         self.above_root(path.anchor())?;
+        let mut issuer_key = key_of(path.anchor()).map_err(malformed)?;
         let mut issuer_may_sign_lists = true;
+        let intermediates = path.intermediate_certificates().map(|ca| ca.der());
+        let chain = Vec::from_iter(iter::once(path.end_entity().der()).chain(intermediates));
         // From the top, since the list of a revoked CA means nothing.
-        for (depth, (der, issuer_key)) in Vec::from_iter(chain.iter().zip(keys))
-            .iter()
-            .enumerate()
-            .rev()
-        {
+        for (depth, der) in chain.iter().enumerate().rev() {
             let certificate = Certificate::parse(der).map_err(malformed)?;
-            match self.status(&certificate, issuer_key, depth == 0)? {
+            match self.status(&certificate, &issuer_key, depth == 0)? {
                 Status::NoList if self.revocation.every_issuer_needs_one => {
-                    let issuer = show_name(certificate.issuer);
+                    let issuer = show_name(&certificate.issuer);
                     tracing::warn!(
-                        "there is no revocation list of {issuer}, so what it issued is refused"
+                        "there is no revocation list of \"{issuer}\", so what it issued is refused"
                     );
                     return Err(CertificateError::UnknownRevocationStatus.into());
                 }
@@ -127,94 +147,102 @@ impl Check<'_> {
                 }
                 _ => issuer_may_sign_lists = certificate.allows(KeyUsages::CRLSign),
             }
+            issuer_key = certificate.public_key;
         }
         Ok(())
     }
 
-    /// Refuses a root that a CA above it has revoked, as when a file holds an intermediate and its root.
+    /// Refuses a root that a CA above it has revoked, as when a file holds an intermediate.
     fn above_root(&self, root: &TrustAnchor<'_>) -> Result<(), Error> {
-        let mut root = root;
+        let subordinates = &self.revocation.subordinate_roots;
+        let mut key = key_of(root).map_err(malformed)?;
         // One pass for each certificate is enough, and ends a cycle.
-        for _ in &self.revocation.subordinate_roots {
-            let Some((certificate, parent)) = self.parent_of(root) else {
+        for _ in subordinates {
+            let Some((signed, certificate)) =
+                subordinates.iter().find(|(_, ca)| ca.public_key == key)
+            else {
                 break;
             };
-            self.status(&certificate, &spki_for_anchor(parent), false)?;
-            root = parent;
+            let namesakes = self
+                .roots
+                .iter()
+                .filter(|root| *root.subject == *certificate.issuer.value());
+            let parent = namesakes
+                .flat_map(key_of)
+                .find(|key| signed.is_by(key, self.algorithms) == Some(true));
+            let Some(parent) = parent else {
+                return self.unverified_status(certificate);
+            };
+            self.status(certificate, &parent, false)?;
+            key = parent;
         }
         Ok(())
     }
 
-    /// The certificate of `root`, and the other root that signed it.
-    fn parent_of(
-        &self,
-        root: &TrustAnchor<'_>,
-    ) -> Option<(Certificate<'_>, &TrustAnchor<'static>)> {
-        self.revocation.subordinate_roots.iter().find_map(|der| {
-            let (signed, certificate) =
-                (Signed::from_der(der).ok()?, Certificate::parse(der).ok()?);
-            let is_of_root = *root.subject == *certificate.subject.value()
-                && *root.subject_public_key_info == *certificate.public_key.value();
-            let parent = self.roots.iter().find(|parent| {
-                is_of_root
-                    && *parent.subject == *certificate.issuer.value()
-                    && signed.is_by(&spki_for_anchor(parent), self.algorithms)
-            })?;
-            Some((certificate, parent))
-        })
+    /// Without the issuer's key, its lists are taken at their word. That can only refuse a peer.
+    fn unverified_status(&self, ca: &Certificate) -> Result<(), Error> {
+        let claimed = self
+            .revocation
+            .lists()
+            .filter(|list| list.covers(ca, false) && !list.names_another_key(ca));
+        self.verdict(&Vec::from_iter(claimed), ca).map(drop)
     }
 
     fn status(
         &self,
-        certificate: &Certificate<'_>,
-        issuer_key: &SubjectPublicKeyInfoDer<'_>,
+        certificate: &Certificate,
+        issuer_key: &SubjectPublicKeyInfoOwned,
         is_leaf: bool,
     ) -> Result<Status, Error> {
-        let lists = self.revocation.lists.iter().map(Arc::as_ref);
+        let lists = self.revocation.lists();
         let (genuine, mut forged): (Vec<_>, Vec<_>) = lists
             .filter(|list| list.covers(certificate, is_leaf))
             .partition(|list| list.is_signed_by(issuer_key, self.algorithms));
         forged.retain(|list| !list.names_another_key(certificate));
         forged.iter().for_each(|list| list.warn_forged());
 
-        let current = current(&genuine);
+        if genuine.is_empty() && !forged.is_empty() {
+            return Err(CertRevocationListError::BadSignature.into());
+        }
+        self.verdict(&genuine, certificate)
+    }
+
+    /// What the `lists` of its issuer say of `certificate`.
+    fn verdict(&self, lists: &[&List], certificate: &Certificate) -> Result<Status, Error> {
+        let current = unrivalled(lists, List::replaces);
         if current.iter().any(|list| list.revokes(certificate)) {
             return Err(CertificateError::Revoked.into());
         }
-        match due_last(&current) {
-            Some(list) => self.check_due_date(list).map(|()| Status::NotRevoked),
-            None if forged.is_empty() => Ok(Status::NoList),
-            None => Err(CertRevocationListError::BadSignature.into()),
-        }
-    }
-
-    fn check_due_date(&self, list: &List) -> Result<(), Error> {
-        let (time, next_update) = (self.now, unix_time(list.next_update));
-        if time < next_update {
-            return Ok(());
-        }
-        list.warn_overdue();
-        if self.revocation.refuse_overdue {
+        let Some(due) = current.iter().map(|list| list.next_update).max() else {
+            return Ok(Status::NoList);
+        };
+        let next_update =
+            UnixTime::since_unix_epoch(due.duration_since(UNIX_EPOCH).unwrap_or_default());
+        if self.now >= next_update && !self.revocation.allows_overdue {
+            let time = self.now;
             return Err(
                 CertificateError::ExpiredRevocationListContext { time, next_update }.into(),
             );
         }
-        Ok(())
+        Ok(Status::NotRevoked)
     }
 }
 
-/// Those of one issuer's lists that none of the others replaces.
-fn current<'a>(lists: &[&'a List]) -> Vec<&'a List> {
-    let is_current = |list: &&List| !lists.iter().any(|other| other.replaces(list));
-    lists.iter().copied().filter(is_current).collect()
+/// The lists that no other replaces which says that it is from the same source.
+pub(super) fn current_by_claim<'a>(lists: &[&'a List]) -> Vec<&'a List> {
+    unrivalled(lists, |other, list| {
+        other.claims_same_source(list) && other.replaces(list)
+    })
 }
 
-fn due_last<'a>(lists: &[&'a List]) -> Option<&'a List> {
-    lists.iter().copied().max_by_key(|list| list.next_update)
+pub(super) fn key_of(root: &TrustAnchor<'_>) -> der::Result<SubjectPublicKeyInfoOwned> {
+    SubjectPublicKeyInfoOwned::from_der(&spki_for_anchor(root))
 }
 
-fn unix_time(time: SystemTime) -> UnixTime {
-    UnixTime::since_unix_epoch(time.duration_since(UNIX_EPOCH).unwrap_or_default())
+/// Those of `lists` that no other `beats`.
+fn unrivalled<'a>(lists: &[&'a List], beats: impl Fn(&List, &List) -> bool) -> Vec<&'a List> {
+    let is_unbeaten = |list: &&List| !lists.iter().any(|other| beats(other, list));
+    lists.iter().copied().filter(is_unbeaten).collect()
 }
 
 fn malformed<E>(_: E) -> Error {

@@ -1,48 +1,67 @@
-//! Noticing that a file of revocation lists has lost its end, by what the trust before it held.
+//! Whether a reloaded trust keeps the revocations of the one before it.
 
+use optls_files::x509::{Algorithms, show_name};
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::TrustAnchor;
 
 use super::Trust;
 use super::list::List;
+use super::revocation::{current_by_claim, key_of};
 use crate::ConfigError;
 
 impl Trust {
-    /// Refuses a trust from files that would take back a revocation list of `old`.
+    /// Refuses a trust that would take back a revocation list of `old`.
     ///
     /// A missing root proves nothing: removing one looks the same, and must never be held up.
-    pub(crate) fn check_succeeds(&self, old: &Self) -> Result<(), ConfigError> {
-        if !self.is_from_files {
-            return Ok(());
-        }
-        let drops_a_root = old
-            .anchors()
-            .any(|root| self.anchors().all(|kept| kept != root));
-        let is_needed = |list: &&List| {
-            let mut same_name = old
-                .anchors()
-                .filter(|root| list.bears_name_of(root))
+    pub(crate) fn check_succeeds(
+        &self,
+        old: &Self,
+        provider: &CryptoProvider,
+    ) -> Result<(), ConfigError> {
+        let algorithms = provider.signature_verification_algorithms.all;
+        let dropped = Vec::from_iter(
+            old.anchors()
+                .filter(|root| self.anchors().all(|kept| kept != *root)),
+        );
+        let new_lists = self.lists_in_force(algorithms);
+        for list in old.lists_in_force(algorithms) {
+            let is_by = |root: &TrustAnchor<'_>| is_by(list, root, algorithms);
+            let mut successors = new_lists
+                .iter()
+                .filter(|new| new.claims_same_source(list))
                 .peekable();
-            match same_name.peek() {
-                Some(_) => same_name.all(|root| self.anchors().any(|kept| kept == root)),
-                // An intermediate may have gone with its root, or have stopped issuing lists.
-                None => !drops_a_root && list.next_update.elapsed().is_err(),
+            let is_gone = successors.peek().is_none();
+            if successors.any(|new| new.succeeds(list)) || dropped.iter().copied().any(is_by) {
+                continue;
             }
-        };
-        let is_kept = |list: &List| {
-            let mut new = self.revocation.lists.iter();
-            new.any(|new| new.claims_same_source(list) && !list.replaces(new))
-        };
-        match (old.revocation.latest().filter(is_needed)).find(|list| !is_kept(list)) {
-            Some(lost) => Err(ConfigError::LostRevocationList(lost.issuer.clone())),
-            None => Ok(()),
+            if !is_gone {
+                return Err(ConfigError::OlderRevocationList(show_name(&list.issuer)));
+            }
+            // An intermediate may have gone with its root. If it has only stopped issuing lists, its peers must stay out.
+            let has_retired =
+                self.revocation.every_issuer_needs_one && list.next_update.elapsed().is_ok();
+            let is_excused = !old.anchors().any(is_by) && (!dropped.is_empty() || has_retired);
+            if self.is_from_files && !is_excused {
+                return Err(ConfigError::LostRevocationList(show_name(&list.issuer)));
+            }
         }
+        Ok(())
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &TrustAnchor<'static>> {
-        let stores = self
-            .roots
-            .iter()
-            .flat_map(|roots| [&roots.of_servers, &roots.of_clients]);
-        stores.flat_map(|store| &store.trusted.roots)
+    /// The newest lists, apart from those that bear a root's name without its signature.
+    fn lists_in_force(&self, algorithms: &Algorithms) -> Vec<&List> {
+        let may_be_genuine = |list: &&List| {
+            self.anchors()
+                .all(|root| *root.subject != *list.issuer.value())
+                || self.anchors().any(|root| is_by(list, root, algorithms))
+        };
+        current_by_claim(&Vec::from_iter(
+            self.revocation.lists().filter(may_be_genuine),
+        ))
     }
+}
+
+fn is_by(list: &List, root: &TrustAnchor<'_>, algorithms: &Algorithms) -> bool {
+    *root.subject == *list.issuer.value()
+        && key_of(root).is_ok_and(|key| list.is_signed_by(&key, algorithms))
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use csidh_nike::{ParameterSet, SecretKey};
+use optls_files::x509::{Certificate, Signed};
 use rustls::client::WebPkiServerVerifier;
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::CertificateDer;
@@ -124,6 +125,22 @@ fn certify_as(leaf: &Leaf, oid: &[u8], key: &[u8]) -> Chain {
     };
     let fields = [der(0x30, &der(0x06, oid)), der(0x03, &[&[0], key].concat())];
     CA.issue(leaf, &der(0x30, &fields.concat()).into()).unwrap()
+}
+
+/// A certificate of [`CA`] after `edit`, signed anew.
+pub fn edited(der: &[u8], edit: impl FnOnce(&mut Certificate)) -> CertificateDer<'static> {
+    use der::{Decode, Encode};
+    let mut content = Certificate::parse(der).unwrap();
+    edit(&mut content);
+    let signer = CA
+        .key()
+        .to_rustls()
+        .choose_scheme(&[rustls::SignatureScheme::ML_DSA_44]);
+    let signature = signer.unwrap().sign(&content.to_der().unwrap()).unwrap();
+    let mut signed = Signed::from_der(der).unwrap();
+    signed.content = der::Any::encode_from(&content).unwrap();
+    signed.signature = der::asn1::BitString::from_bytes(&signature).unwrap();
+    signed.to_der().unwrap().into()
 }
 
 pub fn stock_server() -> ConfigBuilder<ServerConfig, WantsServerCert> {
