@@ -4,28 +4,24 @@ use std::borrow::Cow;
 use std::env;
 use std::process::ExitCode;
 
-use crate::output;
+use crate::output::{self, OutputClosed};
 
 /// Wrong usage that the argument parser cannot see. It ends the program with status 2, as the parser does.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Usage(pub String);
 
-/// The reader of standard output has gone, as `head` does once it has enough.
-#[derive(Debug, thiserror::Error)]
-#[error("standard output is closed")]
-pub struct OutputClosed;
-
 pub fn report(outcome: anyhow::Result<()>) -> ExitCode {
-    output::log::flush();
-    match outcome {
+    let status = match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<OutputClosed>() => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
-    }
+    };
+    output::log::finish();
+    status
 }
 
 /// Ends the program with the argument parser's help or error, which may quote an argument.

@@ -7,14 +7,18 @@ use std::task::{Context, Poll};
 use hyper::Uri;
 use hyper::http::uri::Scheme;
 use hyper::rt::{Read, ReadBufCursor, Write};
-use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
+use hyper_util::client::legacy::connect::{Connected, Connection};
 use hyper_util::rt::TokioIo;
 use rustls::pki_types::ServerName;
+use tokio::net::TcpStream;
 use tokio_rustls::client::TlsStream;
 use tower_service::Service;
 
-use crate::{Connector, Negotiated};
+use crate::{Connector, Negotiated, tcp};
 
+const HTTPS_PORT: u16 = 443;
+
+type Opening<T, E> = Pin<Box<dyn Future<Output = Result<T, E>> + Send>>;
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Opens `https://` URIs with OPTLS, for hyper-util's pooled client and for tonic's `Channel`.
@@ -36,25 +40,22 @@ type BoxError = Box<dyn std::error::Error + Send + Sync>;
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
-pub struct HttpsConnector<T = HttpConnector> {
+pub struct HttpsConnector<T = TcpTransport> {
     connector: Connector,
     transport: T,
     server_name: Option<ServerName<'static>>,
 }
 
 impl HttpsConnector {
-    /// Connects over TCP, with `TCP_NODELAY`.
+    /// Connects over [TCP](TcpTransport).
     pub fn new(connector: Connector) -> Self {
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        Self::over(tcp, connector)
+        Self::over(TcpTransport, connector)
     }
 }
 
 impl<T> HttpsConnector<T> {
-    /// Connects over what `transport` opens for each URI, such as a proxy's tunnel. An
-    /// [`HttpConnector`] with settings of your own needs `enforce_http(false)`.
+    /// Connects over what `transport` opens for each URI, such as a proxy's tunnel. hyper-util's
+    /// `HttpConnector` needs `enforce_http(false)`.
     pub fn over(transport: T, connector: Connector) -> Self {
         Self {
             connector,
@@ -78,8 +79,8 @@ impl<T> HttpsConnector<T> {
         if let Some(name) = &self.server_name {
             return Ok(name.clone());
         }
-        let host = uri.host().unwrap_or_default();
-        ServerName::try_from(host.trim_matches(['[', ']']).to_owned())
+        let host = host(uri);
+        ServerName::try_from(host.to_owned())
             .map_err(|_| refuse(format!("{host:?} is neither a DNS name nor an IP address")))
     }
 }
@@ -93,7 +94,7 @@ where
 {
     type Response = HttpsStream<T::Response>;
     type Error = BoxError;
-    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, BoxError>> + Send>>;
+    type Future = Opening<Self::Response, BoxError>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
         self.transport.poll_ready(context).map_err(Into::into)
@@ -104,13 +105,39 @@ where
             Ok(name) => name,
             Err(error) => return Box::pin(async { Err(error.into()) }),
         };
-        let (connector, opening) = (self.connector.clone(), self.transport.call(uri));
+        let connector = self.connector.clone();
+        let opening = self.transport.call(uri);
         Box::pin(async move {
             let io = TokioIo::new(opening.await.map_err(Into::into)?);
             let stream = connector.connect(name, io).await?;
             Ok(HttpsStream(TokioIo::new(stream)))
         })
     }
+}
+
+/// Opens TCP connections with `TCP_NODELAY` and keepalive. It races a name's addresses, as in RFC 8305.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TcpTransport;
+
+impl Service<Uri> for TcpTransport {
+    type Response = TokioIo<TcpStream>;
+    type Error = io::Error;
+    type Future = Opening<Self::Response, io::Error>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, uri: Uri) -> Self::Future {
+        let port = uri.port_u16().unwrap_or(HTTPS_PORT);
+        Box::pin(async move { tcp::connect((host(&uri), port)).await.map(TokioIo::new) })
+    }
+}
+
+/// Without the brackets of an IPv6 address.
+fn host(uri: &Uri) -> &str {
+    uri.host().unwrap_or_default().trim_matches(['[', ']'])
 }
 
 /// A connection that an [`HttpsConnector`] has opened.

@@ -27,14 +27,24 @@ mod settings;
 mod shares;
 mod stored;
 mod suite;
+#[cfg(any(feature = "hyper", feature = "listener"))]
+mod tcp;
 mod ticket_keys;
+
+/// What the `optls` command shares with [`Listener`]. Any release may change it.
+#[cfg(feature = "listener")]
+#[doc(hidden)]
+pub mod net {
+    pub use crate::listener::{Connections, Ends, Limits, Port, Throttle, read_proxy_header};
+    pub use crate::tcp::connect;
+}
 
 pub use client::{Connector, ConnectorBuilder};
 pub use code_points::{named_group, signature_scheme};
 pub use config_error::ConfigError;
 pub use error::{Error, ShareDefect};
 #[cfg(feature = "hyper")]
-pub use https::{HttpsConnector, HttpsStream};
+pub use https::{HttpsConnector, HttpsStream, TcpTransport};
 pub use keys::{ClassicalSecretKey, HybridPublicKey, HybridSecretKey, KeyKind, PinnedKey};
 #[cfg(feature = "tonic")]
 pub use listener::GrpcStream;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use csidh_nike::ParameterSet;
-use rustls::KeyLogFile;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::ServerName;
 use rustls_optls::{Connector, ConnectorBuilder, Error, Identity, Trust};
@@ -15,8 +14,13 @@ use super::{Address, Policy};
 use crate::exit::Usage;
 use crate::{arguments, documents, endpoint};
 
-/// Verifies ordinary servers, under `--allow-fallback`.
-pub type FallbackVerifier = Option<Arc<dyn ServerCertVerifier>>;
+/// What a client's files hold.
+pub struct ClientFiles {
+    pub trust: Trust,
+    pub identity: Option<Identity>,
+    /// Verifies ordinary servers, under `--allow-fallback`.
+    pub fallback: Option<Arc<dyn ServerCertVerifier>>,
+}
 
 #[derive(clap::Args)]
 pub struct ClientArgs {
@@ -35,7 +39,7 @@ pub struct ClientArgs {
     /// The name that the certificate must hold [default: HOST]
     #[arg(long, value_parser = parse_name)]
     name: Option<ServerName<'static>>,
-    /// A set to offer; the first gets the key share [default: all]
+    /// A set to offer; the first gets the key share [default: that of --cert, and all of 2048 bits or more]
     #[arg(long, value_parser = arguments::set_parser())]
     set: Vec<ParameterSet>,
     /// A client certificate chain with a CSIDH key
@@ -57,8 +61,16 @@ impl ClientArgs {
         name.ok_or_else(|| Usage("give --name for a server on a Unix socket".into()).into())
     }
 
-    /// Reads the files.
-    pub fn load(&self) -> Result<(ConnectorBuilder, FallbackVerifier)> {
+    pub fn has_certificate(&self) -> bool {
+        self.cert.is_some()
+    }
+
+    pub fn paths(&self) -> Vec<&PathBuf> {
+        let trust = self.ca.iter().chain(&self.crl).chain(&self.pin);
+        trust.chain(&self.cert).chain(&self.key).collect()
+    }
+
+    pub fn read_files(&self) -> Result<ClientFiles> {
         let pins = self.pin.iter().map(|path| documents::read_pin(path));
         let pins = pins.collect::<Result<Vec<_>>>()?;
         let trust = match &self.ca {
@@ -70,30 +82,35 @@ impl ClientArgs {
         let identity = identity
             .map(|(chain, key)| documents::read_identity(chain, key))
             .transpose()?;
-        let mut sets = self.set.clone();
-        if sets.is_empty() {
-            sets.push((identity.as_ref()).map_or_else(ParameterSet::default, Identity::set));
-            sets.extend(ParameterSet::all());
-        }
+        let verifier = || trust.server_verifier(&Arc::new(endpoint::provider()));
+        let fallback = self.allow_fallback.then(verifier).transpose()?;
+        Ok(ClientFiles {
+            trust,
+            identity,
+            fallback,
+        })
+    }
 
-        let provider = Arc::new(endpoint::provider());
-        let verifier = (self.allow_fallback).then(|| trust.server_verifier(&provider));
-        let verifier = verifier.transpose()?;
-        let mut builder = Connector::builder(trust)
-            .sets(sets)
-            .crypto_provider(provider)
-            .exchanges(self.policy.exchanges())
+    pub fn builder(&self, files: ClientFiles) -> ConnectorBuilder {
+        let mut builder = Connector::builder(files.trust)
+            .crypto_provider(endpoint::provider())
             .key_kinds(self.policy.key_kinds())
             .fault_checks(self.policy.fault_checks)
             .engine(self.policy.engine())
-            .key_log(Arc::new(KeyLogFile::new()));
-        if let Some(identity) = identity {
+            .key_log(endpoint::key_log());
+        if !self.set.is_empty() {
+            builder = builder.sets(self.set.clone());
+        }
+        if !self.policy.exchange.is_empty() {
+            builder = builder.exchanges(self.policy.exchange.clone());
+        }
+        if let Some(identity) = files.identity {
             builder = builder.identity(identity);
         }
-        if let Some(verifier) = &verifier {
-            builder = builder.allow_fallback(verifier.clone());
+        if let Some(verifier) = files.fallback {
+            builder = builder.allow_fallback(verifier);
         }
-        Ok((builder, verifier))
+        builder
     }
 
     /// Names the server, and adds what the user might do about a failed handshake.

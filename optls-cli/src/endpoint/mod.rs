@@ -5,23 +5,26 @@ mod client;
 mod server;
 pub mod socket;
 
+use std::env;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use csidh_nike::Engine;
+use rustls::KeyLogFile;
 use rustls::crypto::{CryptoProvider, aws_lc_rs};
 use rustls_optls::{Exchange, KeyKind, Trust};
 
 use crate::{arguments, documents};
 pub use address::Address;
-pub use client::{ClientArgs, FallbackVerifier};
+pub use client::ClientArgs;
 pub use server::{ServerArgs, ServerState};
 
 /// The flags of a handshake that either side has.
 #[derive(clap::Args)]
 struct Policy {
-    /// Allow only these key exchanges [default: all]
+    /// Allow only these key exchanges [default: all but csidh]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = arguments::exchange_parser())]
     exchange: Vec<Exchange>,
     /// Allow only hybrid keys in certificates
@@ -42,13 +45,6 @@ struct Policy {
 }
 
 impl Policy {
-    fn exchanges(&self) -> Vec<Exchange> {
-        match self.exchange.as_slice() {
-            [] => Exchange::ALL.into(),
-            chosen => chosen.into(),
-        }
-    }
-
     fn key_kinds(&self) -> Vec<KeyKind> {
         match self.hybrid_only {
             true => vec![KeyKind::Hybrid],
@@ -72,6 +68,15 @@ pub fn provider() -> CryptoProvider {
         kx_groups: aws_lc_rs::default_provider().kx_groups,
         ..rustls_pq::provider(&[])
     }
+}
+
+/// Logs traffic secrets if the environment asks for that. A forgotten variable must not go unnoticed.
+fn key_log() -> Arc<KeyLogFile> {
+    if let Some(path) = env::var_os("SSLKEYLOGFILE").filter(|path| !path.is_empty()) {
+        let path = path.display();
+        tracing::warn!("SSLKEYLOGFILE is set, so whoever reads {path} can decrypt the traffic");
+    }
+    Arc::new(KeyLogFile::new())
 }
 
 /// Parses the name of an application protocol, whose length ALPN puts in one byte.

@@ -70,18 +70,20 @@ impl ServerArgs {
         if self.cert.len() != self.key.len() {
             return Err(Usage("give one --key for each --cert".into()).into());
         }
-        let key_log = Arc::new(KeyLogFile::new());
+        let key_log = endpoint::key_log();
         let files = self.read_files(&protocols, &key_log)?;
         let mut identities = files.identities.into_iter();
         let builder = Acceptor::builder(identities.next().context("give a --cert")?);
         let mut builder = (identities.fold(builder, AcceptorBuilder::identity))
             .crypto_provider(endpoint::provider())
-            .exchanges(self.policy.exchanges())
             .key_kinds(self.policy.key_kinds())
             .fault_checks(self.policy.fault_checks)
             .engine(self.policy.engine())
             .alpn_protocols(protocols.clone())
             .key_log(key_log.clone());
+        if !self.policy.exchange.is_empty() {
+            builder = builder.exchanges(self.policy.exchange.clone());
+        }
         if let Some(config) = files.fallback {
             builder = builder.fallback(config);
         }
@@ -120,6 +122,18 @@ impl ServerArgs {
             old.replace(new);
         }
         Ok(())
+    }
+
+    pub fn verifies_clients(&self) -> bool {
+        self.client_ca.is_some()
+    }
+
+    pub fn paths(&self) -> Vec<&PathBuf> {
+        let identities = self.cert.iter().chain(&self.key);
+        let fallback = self.fallback_cert.iter().chain(&self.fallback_key);
+        let trust = self.client_ca.iter().chain(&self.crl);
+        let paths = identities.chain(fallback).chain(trust);
+        paths.chain(&self.ticket_keys).collect()
     }
 
     fn read_files(&self, protocols: &[String], key_log: &Arc<KeyLogFile>) -> Result<Files> {

@@ -1,98 +1,118 @@
-//! Plain sockets, TCP and Unix alike.
+//! Connecting and listening, over TCP and Unix sockets alike.
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::net::SocketAddr;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rustix::io::Errno;
+use rustls_optls::Socket;
+use rustls_optls::net::{self, Port};
 use socket2::SockRef;
-use tokio::net::{TcpListener, TcpStream, UnixListener, UnixStream};
-use tokio::time::timeout;
-use tokio_util::either::Either;
+use tokio::net::{TcpListener, UnixListener, UnixStream};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::Address;
 
 /// How many connections may wait to be accepted. The system may allow fewer.
 const BACKLOG: i32 = 4096;
+const FIRST_PAUSE: Duration = Duration::from_millis(1);
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
-pub type Stream = Either<TcpStream, UnixStream>;
-
-pub enum Port {
-    Tcp(TcpListener),
-    Unix(UnixListener),
-}
-
-pub struct Bound {
-    pub port: Port,
+/// Where a port listens. Dropping it removes the file of a Unix socket.
+pub enum Bound {
     /// With the port that the system chose for port 0.
-    pub address: Address,
-    pub file: SocketFile,
+    Tcp(SocketAddr),
+    Unix(PathBuf),
 }
 
-/// Removes the file of a Unix socket when it is dropped.
-pub struct SocketFile(Option<PathBuf>);
-
-pub async fn connect(address: &Address, limit: Duration) -> Result<Stream> {
+/// Waits for up to `limit` while the other side or this process is too busy.
+pub async fn connect(address: &Address, limit: Duration) -> Result<Socket> {
     let connecting = async {
-        io::Result::Ok(match address {
-            Address::Tcp(address) => without_delay(TcpStream::connect(address).await?),
-            Address::Unix(path) => Either::Right(UnixStream::connect(path).await?),
-        })
+        let mut pauses = Pauses::new();
+        loop {
+            match connect_once(address).await {
+                Err(error) if is_busy(&error) => pauses.wait().await,
+                outcome => return outcome,
+            }
+        }
     };
-    let stream = timeout(limit, connecting).await;
-    let stream = stream.unwrap_or_else(|_| Err(ErrorKind::TimedOut.into()));
-    stream.with_context(|| format!("cannot connect to {address}"))
+    let socket = timeout(limit, connecting).await;
+    let socket = socket.unwrap_or_else(|_| Err(ErrorKind::TimedOut.into()));
+    socket.with_context(|| format!("cannot connect to {address}"))
 }
 
-pub async fn bind(address: &Address) -> Result<Bound> {
+/// Listens until `stopping` is cancelled.
+pub async fn bind(address: &Address, stopping: CancellationToken) -> Result<(Port, Bound)> {
     let binding = async {
         io::Result::Ok(match address {
             Address::Tcp(address) => {
-                let port = TcpListener::bind(address).await?;
-                SockRef::from(&port).listen(BACKLOG)?;
-                Bound {
-                    address: Address::Tcp(port.local_addr()?.to_string()),
-                    port: Port::Tcp(port),
-                    file: SocketFile(None),
-                }
+                let socket = TcpListener::bind(address).await?;
+                SockRef::from(&socket).listen(BACKLOG)?;
+                let bound = Bound::Tcp(socket.local_addr()?);
+                (Port::tcp(socket, stopping), bound)
             }
             Address::Unix(path) => {
                 remove_if_stale(path).await?;
-                Bound {
-                    port: Port::Unix(UnixListener::bind(path)?),
-                    address: address.clone(),
-                    file: SocketFile(Some(path.clone())),
-                }
+                let socket = UnixListener::bind(path)?;
+                (Port::unix(socket, stopping), Bound::Unix(path.clone()))
             }
         })
     };
     (binding.await).with_context(|| format!("cannot listen on {address}"))
 }
 
-impl Port {
-    /// A connection, and what to call its client in a log.
-    pub async fn accept(&self) -> io::Result<(Stream, String)> {
-        Ok(match self {
-            Self::Tcp(port) => {
-                let (stream, client) = port.accept().await?;
-                (without_delay(stream), client.to_string())
-            }
-            Self::Unix(port) => (
-                Either::Right(port.accept().await?.0),
-                "a local client".into(),
-            ),
-        })
+/// Growing pauses, for awaiting what the system does not announce.
+pub struct Pauses(Duration);
+
+impl Pauses {
+    pub fn new() -> Self {
+        Self(FIRST_PAUSE)
+    }
+
+    pub async fn wait(&mut self) {
+        sleep(self.0).await;
+        self.0 = LONGEST_PAUSE.min(2 * self.0);
     }
 }
 
-impl Drop for SocketFile {
+impl Bound {
+    pub fn address(&self) -> Address {
+        match self {
+            Self::Tcp(address) => Address::Tcp(address.to_string()),
+            Self::Unix(path) => Address::Unix(path.clone()),
+        }
+    }
+
+    /// Whether other machines may reach it.
+    pub fn is_public(&self) -> bool {
+        matches!(self, Self::Tcp(address) if !address.ip().to_canonical().is_loopback())
+    }
+}
+
+impl Drop for Bound {
     fn drop(&mut self) {
-        if let Some(path) = &self.0 {
+        if let Self::Unix(path) = self {
             let _ = fs::remove_file(path);
         }
     }
+}
+
+async fn connect_once(address: &Address) -> io::Result<Socket> {
+    match address {
+        Address::Tcp(address) => net::connect(address).await.map(Socket::from),
+        Address::Unix(path) => UnixStream::connect(path).await.map(Socket::from),
+    }
+}
+
+/// A Unix socket's backlog is full, or we have no file just now.
+fn is_busy(error: &io::Error) -> bool {
+    let errno = Errno::from_io_error(error);
+    matches!(errno, Some(Errno::AGAIN | Errno::MFILE | Errno::NFILE))
 }
 
 /// Removes a socket that a killed process left behind, and nothing else.
@@ -103,10 +123,4 @@ async fn remove_if_stale(path: &Path) -> io::Result<()> {
         fs::remove_file(path)?;
     }
     Ok(())
-}
-
-fn without_delay(stream: TcpStream) -> Stream {
-    // Whatever is written is ready, so Nagle's algorithm could only delay it.
-    let _ = stream.set_nodelay(true);
-    Either::Left(stream)
 }

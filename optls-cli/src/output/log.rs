@@ -1,32 +1,33 @@
-//! Shows `tracing` events on standard error, one line each.
+//! Standard error: notes, and `tracing` events as one line each.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use optls_files::Escaped;
+use rustls_optls::net::Throttle;
 use tracing::callsite::Identifier;
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Subscriber};
+use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::fmt::FormatFields;
 use tracing_subscriber::fmt::format::{DefaultFields, Writer};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
-use super::{note, one_line};
-
 const QUEUE_LEN: usize = 1024;
-const PERIOD: Duration = Duration::from_secs(10);
-const LINES_PER_KIND_AND_PERIOD: u32 = 50;
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
-static QUEUE: OnceLock<SyncSender<Message>> = OnceLock::new();
+static DETACHED: OnceLock<Detached> = OnceLock::new();
 
-enum Message {
-    /// The identifier tells kinds of lines apart.
-    Line(Identifier, String),
-    Flush(SyncSender<()>),
+struct Detached {
+    queue: NonBlocking,
+    writer: Mutex<Option<WorkerGuard>>,
+    /// One for each place in the code that warns.
+    throttles: Mutex<HashMap<Identifier, Throttle>>,
 }
 
 /// Shows events from now on. It starts no thread, since experiments must enter namespaces first.
@@ -35,69 +36,72 @@ pub fn start() {
     subscriber.with(Lines).init();
 }
 
-/// For a service: limits each kind of line, and drops lines rather than stall while nobody reads.
+/// For a service: limits each kind of warning, and drops lines rather than stall while nobody reads.
 pub fn detach() {
-    QUEUE.get_or_init(|| {
-        let (queue, messages) = mpsc::sync_channel(QUEUE_LEN);
-        thread::spawn(move || write_limited(&messages));
-        queue
+    DETACHED.get_or_init(|| {
+        let builder = NonBlockingBuilder::default().buffered_lines_limit(QUEUE_LEN);
+        let (queue, writer) = builder.finish(io::stderr());
+        Detached {
+            queue,
+            writer: Mutex::new(Some(writer)),
+            throttles: Mutex::default(),
+        }
     });
 }
 
-/// Waits a moment for the lines that [`detach`] has queued.
-pub fn flush() {
-    let (done, flushed) = mpsc::sync_channel(1);
-    if let Some(queue) = QUEUE.get() {
-        let _ = queue.try_send(Message::Flush(done));
-        let _ = flushed.recv_timeout(FLUSH_TIMEOUT);
-    }
+/// Waits a moment for the lines that [`detach`] has queued. Later ones are lost.
+pub fn finish() {
+    let Some(writer) = DETACHED.get().and_then(|it| it.writer.lock().ok()?.take()) else {
+        return;
+    };
+    // With a full queue, dropping the guard complains on standard output, which may be blocked too.
+    let (done, finished) = mpsc::channel::<()>();
+    thread::spawn(move || drop((writer, done)));
+    let _ = finished.recv_timeout(FLUSH_TIMEOUT);
+}
+
+/// Prints progress, a warning or an error. A run does not fail because nobody reads it.
+///
+/// Lines after the first are indented, so that none passes for a note of its own.
+pub fn note(text: impl Display) {
+    write(text, "\n  ");
+}
+
+fn write(text: impl Display, line_break: &str) {
+    let line = format!("{}\n", Escaped { text, line_break });
+    let _ = match DETACHED.get() {
+        Some(detached) => detached.queue.clone().write_all(line.as_bytes()),
+        None => io::stderr().write_all(line.as_bytes()),
+    };
 }
 
 struct Lines;
 
 impl<S: Subscriber> Layer<S> for Lines {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        let Some(left_out) = admit(event) else {
+            return;
+        };
         let mut text = String::from(match *event.metadata().level() {
             Level::ERROR => "error: ",
             Level::WARN => "warning: ",
             _ => "",
         });
         let _ = DefaultFields::new().format_fields(Writer::new(&mut text), event);
-        let line = one_line(text).to_string();
-        match QUEUE.get() {
-            Some(queue) => _ = queue.try_send(Message::Line(event.metadata().callsite(), line)),
-            None => note(line),
+        if left_out > 0 {
+            let _ = write!(text, " ({left_out} earlier ones were not logged)");
         }
+        write(text, "\\n");
     }
 }
 
-fn write_limited(messages: &Receiver<Message>) {
-    loop {
-        let period_end = Instant::now() + PERIOD;
-        let mut counts = HashMap::<Identifier, u32>::new();
-        let mut left_out = 0;
-        let flush = loop {
-            let Some(wait) = period_end.checked_duration_since(Instant::now()) else {
-                break None;
-            };
-            match messages.recv_timeout(wait) {
-                Ok(Message::Line(kind, line)) => match counts.entry(kind).or_default() {
-                    &mut LINES_PER_KIND_AND_PERIOD => left_out += 1,
-                    count => {
-                        *count += 1;
-                        note(line);
-                    }
-                },
-                Ok(Message::Flush(done)) => break Some(done),
-                Err(_) => break None,
-            }
-        };
-        if left_out > 0 {
-            note(format_args!(
-                "warning: {left_out} more such lines were left out"
-            ));
-        }
-        // Dropping it ends the wait in `flush`.
-        drop(flush);
-    }
+/// Strangers can cause a service's warnings, so those go through a [`Throttle`].
+fn admit(event: &Event<'_>) -> Option<u64> {
+    let kind = event.metadata();
+    let Some(detached) = DETACHED.get().filter(|_| *kind.level() == Level::WARN) else {
+        return Some(0);
+    };
+    let mut throttles = detached.throttles.lock().ok()?;
+    let throttle = throttles.entry(kind.callsite()).or_default();
+    throttle.admit(Instant::now())
 }

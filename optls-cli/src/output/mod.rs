@@ -2,16 +2,20 @@
 //!
 //! Everything that the command prints passes through here, and is escaped here.
 
-mod escape;
 pub mod log;
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anyhow::{Context, Result};
+use optls_files::Escaped;
 
-use crate::exit::OutputClosed;
-use escape::Escaped;
+pub use log::note;
+
+/// The reader of standard output has gone, as `head` does once it has enough.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
+pub struct OutputClosed;
 
 /// Prints a document, with no newline added. A file or a pipe gets it as it is.
 pub fn print(text: impl Display) -> Result<()> {
@@ -24,7 +28,8 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Prints `text` as one line, whatever it holds.
 pub fn print_line(text: impl Display) -> Result<()> {
-    write(format_args!("{}\n", one_line(text)))
+    let line_break = "\\n";
+    write(format_args!("{}\n", Escaped { text, line_break }))
 }
 
 /// Prints `value` as indented JSON.
@@ -38,20 +43,6 @@ pub fn print_quoted(text: &str) -> Result<()> {
         return write(format_args!("{text}\n"));
     }
     (text.lines()).try_for_each(|line| print_line(format_args!("< {line}")))
-}
-
-/// Prints progress, a warning or an error. A run does not fail because nobody reads it.
-///
-/// Lines after the first are indented, so that none passes for a note of its own.
-pub fn note(text: impl Display) {
-    let line_break = "\n  ";
-    let note = format!("{}\n", Escaped { text, line_break });
-    let _ = io::stderr().write_all(note.as_bytes());
-}
-
-fn one_line(text: impl Display) -> impl Display {
-    let line_break = "\\n";
-    Escaped { text, line_break }
 }
 
 fn write(text: impl Display) -> Result<()> {

@@ -50,17 +50,22 @@ pub async fn serve(
         .initial_connection_window_size(HTTP2_RECEIVE_WINDOW);
 
     let requests = Arc::new(Notify::new());
-    let (app, notifier) = (TowerToHyperService::new(app), requests.clone());
+    let notifier = requests.clone();
+    let app = TowerToHyperService::new(app);
     let app = service_fn(move |request| {
         notifier.notify_one();
         app.call(request)
     });
     let mut connection = pin!(builder.serve_connection(TokioIo::new(io), app));
-    let (mut wait, mut has_asked) = (timeouts.first_request, false);
+    let mut has_asked = false;
     loop {
+        let wait = match has_asked {
+            true => timeouts.next_request,
+            false => timeouts.first_request,
+        };
         tokio::select! {
             _ = &mut connection => return,
-            () = requests.notified() => (wait, has_asked) = (timeouts.next_request, true),
+            () = requests.notified() => has_asked = true,
             () = sleep(wait) => break,
             () = stopping.cancelled(), if has_asked => break,
         }

@@ -1,82 +1,99 @@
 //! Prometheus metrics and a health check, over plain HTTP.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
+use std::io;
 use std::time::Duration;
 
 use anyhow::Result;
 use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::routing::get;
+use metrics::{counter, describe_counter, describe_gauge};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
-use tokio::task::JoinHandle;
-use tokio::time::{interval, sleep};
+use rustls_optls::Socket;
+use rustls_optls::net::{Port, read_proxy_header};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Service, http};
-use crate::endpoint::socket::Bound;
+use super::http::{self, Timeouts};
+
+pub const OPEN: &str = "optls_connections_open";
+pub const CONNECTIONS: &str = "optls_connections_total";
+pub const FAILURES: &str = "optls_connection_failures_total";
+pub const RELOAD_FAILURES: &str = "optls_reload_failures_total";
 
 const MAX_CLIENTS: usize = 12;
 /// Samples pile up until they are put into their buckets.
 const UPKEEP_PERIOD: Duration = Duration::from_secs(1);
-const BACKOFF: Duration = Duration::from_millis(50);
 /// Unlike the exporter's quantiles, buckets can be added up over a fleet.
 const BUCKET_SECONDS: [f64; 12] = [
     0.001, 0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0,
 ];
 
-/// A process has one recorder.
-static METRICS: OnceLock<PrometheusHandle> = OnceLock::new();
-
-pub fn start_recording() -> Result<()> {
+/// Installs the process's recorder. Call it within the runtime, before building anything that counts.
+pub fn start_recording() -> Result<PrometheusHandle> {
     let exporter = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?;
-    let _ = METRICS.set(exporter.install_recorder()?);
-    Ok(())
-}
-
-pub async fn serve(bound: Bound, service: Arc<impl Service>, stopping: CancellationToken) {
-    let app = routes(service, stopping);
-    let mut upkeep = interval(UPKEEP_PERIOD);
-    let mut clients = VecDeque::<JoinHandle<()>>::new();
-    loop {
-        let arrived = tokio::select! {
-            arrived = bound.port.accept() => arrived,
-            _ = upkeep.tick() => {
-                METRICS.get().map(PrometheusHandle::run_upkeep);
-                continue;
-            }
-        };
-        let Ok((stream, _)) = arrived else {
-            sleep(BACKOFF).await;
-            continue;
-        };
-        clients.retain(|client| !client.is_finished());
-        if clients.len() == MAX_CLIENTS {
-            clients.pop_front().inspect(JoinHandle::abort);
-        }
-        let never = CancellationToken::new();
-        let client = http::serve(stream, app.clone(), http::Timeouts::DEFAULT, never);
-        clients.push_back(tokio::spawn(client));
-    }
-}
-
-fn routes(service: Arc<impl Service>, stopping: CancellationToken) -> Router {
-    let metrics = async move || {
-        service.record_metrics();
-        let format = (header::CONTENT_TYPE, "text/plain; version=0.0.4");
+    let recorder = exporter.install_recorder()?;
+    describe_gauge!(OPEN, "Connections that are open");
+    for (name, help) in [
+        (CONNECTIONS, "Connections that were taken up"),
         (
-            [format],
-            METRICS
-                .get()
-                .map(PrometheusHandle::render)
-                .unwrap_or_default(),
-        )
-    };
-    let health = async move || match stopping.is_cancelled() {
+            FAILURES,
+            "Forwarded connections that did not end in good order",
+        ),
+        (
+            RELOAD_FAILURES,
+            "Reloads that left the old settings in force",
+        ),
+    ] {
+        describe_counter!(name, help);
+        // `increase()` would miss the first event of a counter that appears with it.
+        counter!(name).increment(0);
+    }
+    let samples = recorder.clone();
+    tokio::spawn(async move {
+        loop {
+            sleep(UPKEEP_PERIOD).await;
+            samples.run_upkeep();
+        }
+    });
+    Ok(recorder)
+}
+
+pub async fn serve(
+    mut port: Port,
+    scrape: impl Fn() -> String + Clone + Send + Sync + 'static,
+    stopping: CancellationToken,
+) {
+    let format = (header::CONTENT_TYPE, "text/plain; version=0.0.4");
+    let metrics = async move || ([format], scrape());
+    let stopped = stopping.clone();
+    let health = async move || match stopped.is_cancelled() {
         false => (StatusCode::OK, "ok\n"),
         true => (StatusCode::SERVICE_UNAVAILABLE, "stopping\n"),
     };
-    Router::new()
+    let app = Router::new()
         .route("/metrics", get(metrics))
-        .route("/health", get(health))
+        .route("/health", get(health));
+    (port.connections()).limit(|limits| limits.unfinished = MAX_CLIENTS);
+    while let Some(socket) = port.accept().await {
+        tokio::spawn(answer(socket, app.clone(), stopping.clone()));
+    }
+}
+
+async fn answer(socket: Socket, app: Router, stopping: CancellationToken) -> io::Result<()> {
+    let timeouts = Timeouts::DEFAULT;
+    let mut io = BufReader::new(socket);
+    timeout(timeouts.first_request, skip_proxy_header(&mut io)).await??;
+    http::serve(io, app, timeouts, stopping).await;
+    Ok(())
+}
+
+/// A balancer may send its header here too. Nothing here depends on the client's address, so guessing is safe.
+async fn skip_proxy_header(io: &mut BufReader<Socket>) -> io::Result<()> {
+    let start = io.fill_buf().await?;
+    if start.starts_with(b"PROXY ") || start.starts_with(b"\r\n\r\n\0") {
+        read_proxy_header(io).await?;
+    }
+    Ok(())
 }

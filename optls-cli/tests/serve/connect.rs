@@ -13,7 +13,11 @@ use crate::support::*;
 fn connect_finds_the_set_prints_the_times_and_resumes() {
     let folder = Folder::new();
     let server = folder.serve("");
-    let text = folder.succeeds(&server.connect("--ca ca.pem --count 2"), "200 OK");
+    let sets = "--set ctidh-1024 --set ctidh-512";
+    let text = folder.succeeds(
+        &server.connect(&format!("--ca ca.pem {sets} --count 2")),
+        "200 OK",
+    );
     for expected in [
         "Hello over OPTLS with ctidh-512. You are anonymous.",
         "server: authenticated by a MAC",
@@ -123,6 +127,7 @@ fn wrong_files_and_arguments_are_explained() {
 
 #[derive(Clone, Copy)]
 enum Ending {
+    Clean,
     WithoutCloseNotify,
     Never,
 }
@@ -139,9 +144,12 @@ fn answer_once(folder: &Folder, reply: &'static str, ending: Ending) -> String {
         let mut stream = acceptor.accept_blocking(socket, None).unwrap();
         read_until(&mut stream, "\r\n\r\n").unwrap();
         stream.write_all(reply.as_bytes()).unwrap();
-        if let Ending::Never = ending {
-            assert!(is_closed(&mut stream));
+        match ending {
+            Ending::Clean => stream.conn.send_close_notify(),
+            Ending::WithoutCloseNotify => {}
+            Ending::Never => assert!(is_closed(&mut stream)),
         }
+        let _ = stream.flush();
     });
     format!("connect {address} --name localhost --ca ca.pem --set ctidh-512")
 }
@@ -159,22 +167,24 @@ fn a_whole_reply_is_kept_and_a_cut_or_stalled_one_is_an_error() {
     let connect = answer_once(&folder, cut, Ending::Never);
     folder.fails(&format!("{connect} --timeout 3s"), 1, "timed out");
 
-    let connect = answer_once(&folder, "no length", Ending::WithoutCloseNotify);
-    let output = folder.command(&connect).output().unwrap();
-    assert!(output.status.success() && output.stdout.starts_with(b"no length\n"));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("may be cut short"));
+    let no_length = "HTTP/1.0 200 OK\r\n\r\nso far";
+    folder.succeeds(&answer_once(&folder, no_length, Ending::Clean), "so far\n");
+    for (reply, ending, cause) in [
+        (no_length, Ending::WithoutCloseNotify, "was cut"),
+        (&whole[..20], Ending::Clean, "ends within its header"),
+        ("", Ending::Clean, "without a reply"),
+    ] {
+        folder.fails(&answer_once(&folder, reply, ending), 1, cause);
+    }
 }
 
 #[test]
 fn a_reply_cannot_steer_a_terminal_and_reaches_a_pipe_unchanged() {
     let folder = Folder::new();
     let forged = "hi\r\nnegotiated: forged\u{1b}[8m";
-    folder.succeeds(
-        &answer_once(&folder, forged, Ending::WithoutCloseNotify),
-        forged,
-    );
+    folder.succeeds(&answer_once(&folder, forged, Ending::Clean), forged);
 
-    let connect = answer_once(&folder, forged, Ending::WithoutCloseNotify);
+    let connect = answer_once(&folder, forged, Ending::Clean);
     let on_terminal = Command::new("script")
         .args(["--quiet", "--return", "--command"])
         .args([&format!("'{OPTLS}' {connect}"), "/dev/null"])
@@ -218,7 +228,10 @@ fn connect_ends_its_connection_cleanly() {
         client.write_all(b"HTTP/1.1 204 No Content\r\n\r\n")?;
         io::read_to_string(client)
     });
-    folder.succeeds(&server.connect("--ca ca.pem"), "204 No Content");
+    folder.succeeds(
+        &server.connect("--ca ca.pem --set ctidh-512"),
+        "204 No Content",
+    );
     // Without close_notify, the service would get a reset.
     assert_eq!(service.join().unwrap().unwrap(), "");
 }

@@ -1,12 +1,12 @@
 //! `serve --forward` and `tunnel`: what reaches the other end.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::thread;
 use std::time::Duration;
 
-use proxy_header::{ParseConfig, ProxyHeader};
+use rustix::process::Signal;
 use socket2::SockRef;
 
 use crate::support::*;
@@ -53,40 +53,6 @@ fn a_slow_reader_holds_back_the_writer_and_loses_nothing() {
 }
 
 #[test]
-fn a_broken_connection_delivers_what_it_had_and_does_not_look_finished() {
-    let (folder, backend) = (Folder::new(), Backend::new());
-    let server = folder.serve(&backend.flag());
-    let tunnel = folder.tunnel(&server, "");
-    let (mut near, mut far) = backend.open(&tunnel);
-    far.write_all(b"last words").unwrap();
-    SockRef::from(&far)
-        .set_linger(Some(Duration::ZERO))
-        .unwrap();
-    drop(far);
-    tunnel.logs("without close_notify");
-    let mut received = Vec::new();
-    let error = near.read_to_end(&mut received).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::ConnectionReset);
-    assert_eq!(received, b"last words");
-}
-
-#[test]
-fn an_unreachable_far_side_closes_that_connection_and_is_logged() {
-    let folder = Folder::new();
-    let server = folder
-        .start("serve --cert cert.pem --key key.pem --listen unix:secure --forward unix:plain");
-    let tunnel = folder.tunnel(&server, "");
-    assert!(is_closed(&mut tunnel.dial()));
-    server.logs("cannot connect to unix:plain");
-
-    let backend = UnixListener::bind(folder.path("plain")).unwrap();
-    talk(&mut (tunnel.dial(), backend.accept().unwrap().0));
-    drop(server);
-    assert!(is_closed(&mut tunnel.dial()));
-    tunnel.logs("cannot connect to unix:secure");
-}
-
-#[test]
 fn a_socket_file_is_replaced_only_if_it_is_stale_and_removed_at_the_end() {
     let (folder, backend) = (Folder::new(), Backend::new());
     let server = folder.serve(&backend.flag());
@@ -102,53 +68,71 @@ fn a_socket_file_is_replaced_only_if_it_is_stale_and_removed_at_the_end() {
     ));
     folder.fails(&listen("socket"), 1, "in use");
     folder.fails(&listen("key.pem"), 1, "in use");
-    tunnel.signal("INT");
+    tunnel.signal(Signal::INT);
     drop(backend);
     assert_eq!(tunnel.exit_status(), Some(0));
     assert!(!folder.path("socket").exists() && folder.path("key.pem").exists());
 }
 
 #[test]
-fn the_address_that_a_proxy_names_is_passed_on() {
-    let (folder, backend) = (Folder::new(), Backend::new());
-    let server = folder.serve(&format!(
-        "{} --accept-proxy --send-proxy v1",
-        backend.flag()
-    ));
-    let header = "PROXY TCP6 2001:db8::1 2001:db8::2 5 443\r\n";
-    let mut socket = server.dial();
-    socket.write_all(header.as_bytes()).unwrap();
-    let mut ends = (secure(&folder.connector(), socket), backend.accept());
-    assert_eq!(read_until(&mut ends.1, "\r\n").unwrap(), header);
-    talk(&mut ends);
-}
-
-#[test]
-fn the_service_learns_the_clients_name_and_protocol() {
-    let (folder, backend) = (Folder::new(), Backend::new());
-    let flags = "--send-proxy --client-ca ca.pem --alpn h2,other";
-    let server = folder.serve(&format!("{} {flags}", backend.flag()));
-    let tunnel = folder.tunnel(&server, &(folder.issue_client("alice") + " --alpn other"));
-    tunnel.dial().write_all(b"data").unwrap();
-    let mut received = Vec::new();
-    backend.accept().read_to_end(&mut received).unwrap();
-    let (header, len) = ProxyHeader::parse(&received, ParseConfig::default()).unwrap();
-    let destination = header.proxied_address().unwrap().destination;
-    assert_eq!(destination.to_string(), server.address);
-    assert_eq!(header.authority(), Some("localhost"));
-    assert_eq!(header.alpn(), Some(&b"other"[..]));
-    assert_eq!(header.ssl().unwrap().cn(), Some("alice"));
-    assert_eq!(&received[len..], b"data");
-}
-
-#[test]
-fn a_cold_tunnel_serves_sixty_at_once() {
-    let (folder, backend) = (Folder::new(), Backend::new());
-    let server = folder.serve(&backend.flag());
+fn clients_wait_while_a_unix_service_has_a_full_backlog() {
+    let folder = Folder::new();
+    let backend = UnixListener::bind(folder.path("plain")).unwrap();
+    SockRef::from(&backend).listen(1).unwrap();
+    SockRef::from(&backend)
+        .set_read_timeout(Some(LONG))
+        .unwrap();
+    let server = folder.serve("--forward unix:plain --metrics 127.0.0.1:0");
+    let status = server.announced("metrics on ");
     let tunnel = folder.tunnel(&server, "");
-    let clients: Vec<_> = (0..60).map(|_| tunnel.dial()).collect();
-    thread::spawn(move || (0..60).for_each(|_| backend.accept().write_all(b"hi").unwrap()));
+    let clients = [(); 12].map(|()| tunnel.dial());
+    until(|| metric(&status, "optls_connections_total") == 12.0);
+    thread::spawn(move || {
+        (backend.incoming().take(12)).for_each(|far| far.unwrap().write_all(b"hi").unwrap());
+    });
     for client in clients {
         assert_eq!(io::read_to_string(client).unwrap(), "hi");
     }
+}
+
+#[test]
+fn all_four_sockets_have_keepalive() {
+    let (folder, backend) = (Folder::new(), Backend::new());
+    let server = folder.serve(&backend.flag());
+    let tunnel = folder.tunnel(&server, "");
+    let (near, far) = backend.open(&tunnel);
+    let secure = server.address.parse().unwrap();
+    let ends = [near.peer_addr().unwrap(), secure, far.local_addr().unwrap()];
+    let ends = ends.map(|end| format!("0100007F:{:04X}", end.port()));
+    // The kind of a socket's timer, and the hundredths of a second that it has left.
+    let has_keepalive = |socket: &&str| {
+        let timer = socket
+            .split_whitespace()
+            .nth(5)
+            .unwrap()
+            .strip_prefix("02:");
+        timer.is_some_and(|left| (100..=6000).contains(&u64::from_str_radix(left, 16).unwrap()))
+    };
+    until(|| {
+        let table = std::fs::read_to_string("/proc/net/tcp").unwrap();
+        let ours = table
+            .lines()
+            .filter(|socket| ends.iter().any(|end| socket.contains(end)));
+        ours.filter(has_keepalive).count() == 4
+    });
+}
+
+#[test]
+fn a_cold_tunnel_loses_none_of_a_burst_and_computes_once() {
+    const COUNT: usize = 300;
+    let (folder, backend) = (Folder::new(), Backend::new());
+    let flags = "--metrics 127.0.0.1:0";
+    let server = folder.serve(&format!("{} {flags}", backend.flag()));
+    let status = server.announced("metrics on ");
+    let tunnel = folder.tunnel(&server, "");
+    thread::spawn(move || (0..COUNT).for_each(|_| backend.accept().write_all(b"hi").unwrap()));
+    for client in [(); COUNT].map(|()| tunnel.dial()) {
+        assert_eq!(io::read_to_string(client).unwrap(), "hi");
+    }
+    assert_eq!(full_handshakes(&status), 1.0);
 }

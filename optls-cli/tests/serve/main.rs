@@ -1,9 +1,12 @@
 //! `optls serve`, `optls connect` and `optls tunnel`, as processes on loopback.
 
 mod connect;
+mod cuts;
 mod forwarding;
 mod limits;
+mod metrics;
 mod policy;
+mod proxy;
 mod reload;
 mod signals;
 mod support;

@@ -5,10 +5,8 @@ use std::net::Shutdown;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls_optls::{Connector, Identity, Trust};
-use rustls_pq::{Authority, SigningKey, Validity};
+use rustls_pq::Validity;
 
 use crate::support::*;
 
@@ -80,9 +78,7 @@ fn a_certified_client_may_send_everything_and_close_before_the_server_has_verifi
 #[test]
 fn an_overdue_list_is_a_warning_or_a_refusal() {
     let folder = Folder::new();
-    let certificate = CertificateDer::from_pem_file(folder.path("ca.pem")).unwrap();
-    let key = PrivateKeyDer::from_pem_file(folder.path("ca-key.pem")).unwrap();
-    let ca = Authority::load(&[certificate], SigningKey::from_der(&key).unwrap()).unwrap();
+    let ca = folder.authority();
     let [start, end] = [120, 60].map(|age| SystemTime::now() - Duration::from_secs(age));
     let list = ca.revoke(&[], None, Validity::between(start, end).unwrap());
     std::fs::write(folder.path("crl.pem"), list.unwrap()).unwrap();
@@ -93,4 +89,52 @@ fn an_overdue_list_is_a_warning_or_a_refusal() {
     assert!(output.status.success(), "{output:?}");
     assert!(String::from_utf8_lossy(&output.stderr).starts_with("warning: "));
     folder.fails(&format!("{connect} --refuse-overdue-crl"), 1, "expired");
+}
+
+#[test]
+fn nothing_is_open_to_other_machines_by_accident() {
+    let folder = Folder::new();
+    let alice = folder.issue_client("alice");
+    let serve = "serve --cert cert.pem --key key.pem --listen 0.0.0.0:0";
+    let tunnel = "tunnel localhost:1 --ca ca.pem --set ctidh-512 --listen 0.0.0.0:0";
+    for open in [
+        format!("{serve} --forward localhost:1"),
+        format!("{tunnel} {alice}"),
+    ] {
+        folder.fails(&open, 2, "--allow-anyone");
+        folder.start(&format!("{open} --allow-anyone"));
+    }
+    for harmless in [
+        serve,
+        tunnel,
+        &format!("{serve} --forward localhost:1 --client-ca ca.pem"),
+    ] {
+        folder.start(harmless);
+    }
+}
+
+#[test]
+fn a_key_log_is_announced() {
+    let folder = Folder::new();
+    let logging = |arguments: &str| {
+        let mut command = folder.command(arguments);
+        command.env("SSLKEYLOGFILE", "secrets");
+        command
+    };
+    let warning = "warning: SSLKEYLOGFILE is set, so whoever reads secrets";
+    let server = Service::start(logging(SERVE));
+    server.logs(warning);
+    Service::start(logging(
+        "tunnel localhost:1 --ca ca.pem --listen 127.0.0.1:0",
+    ))
+    .logs(warning);
+    let connect = logging(&server.connect("--ca ca.pem --set ctidh-512")).output();
+    assert!(String::from_utf8_lossy(&connect.unwrap().stderr).contains(warning));
+}
+
+#[test]
+fn a_small_set_is_offered_only_when_it_is_named() {
+    let folder = Folder::new();
+    let server = folder.serve("");
+    folder.fails(&server.connect("--ca ca.pem"), 1, "see --set");
 }

@@ -1,11 +1,19 @@
 //! SIGHUP.
 
 use std::fs;
+use std::io::Write;
+use std::time::{Duration, SystemTime};
+
+use optls_files::to_pem;
+use rustix::process::Signal;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls_pq::{CertificateInfo, Leaf, Validity};
 
 use crate::support::*;
 
 fn reload(service: &Service) -> String {
-    service.signal("HUP");
+    service.signal(Signal::HUP);
     service.logs("reload")
 }
 
@@ -59,7 +67,7 @@ fn a_tunnel_leaves_a_revoked_server() {
     talk(&mut ends);
 
     revoke(&folder, "cert.pem");
-    tunnel.signal("HUP");
+    tunnel.signal(Signal::HUP);
     tunnel.logs("the server is now refused");
     assert!(is_closed(&mut ends.0) && is_closed(&mut ends.1));
     assert!(is_closed(&mut tunnel.dial()));
@@ -85,7 +93,7 @@ fn a_tunnel_leaves_a_revoked_ordinary_server() {
     talk(&mut ends);
 
     revoke(&folder, "other/cert.pem");
-    tunnel.signal("HUP");
+    tunnel.signal(Signal::HUP);
     assert!(is_closed(&mut ends.0) && is_closed(&mut tunnel.dial()));
     tunnel.logs("failed: invalid peer certificate: Revoked");
 }
@@ -135,15 +143,127 @@ fn tickets_outlive_a_reload_and_a_rotation_but_not_their_keys() {
 }
 
 #[test]
-fn pipes_are_read_once_and_outlive_a_reload() {
+fn pipes_outlive_a_reload_which_names_them() {
     let folder = Folder::new();
     let serve = "exec \"$0\" serve --listen 127.0.0.1:0";
-    for files in [
-        "--cert - --key - < <(cat key.pem cert.pem)",
-        "--cert <(cat cert.pem) --key <(cat key.pem)",
+    for (files, pipe) in [
+        ("--cert - --key - < <(cat key.pem cert.pem)", "-:"),
+        ("--cert <(cat cert.pem) --key <(cat key.pem)", "/dev/fd/"),
     ] {
         let server = Service::start(folder.shell(&format!("{serve} {files}")));
-        assert!(reload(&server).contains("reloaded"));
+        let log = reload(&server);
+        assert!(
+            log.contains(&format!("reloaded the files except {pipe}")),
+            "{log}"
+        );
         greeting(&mut secure(&folder.connector(), server.dial())).unwrap();
     }
+}
+
+#[test]
+fn a_sighup_while_the_files_are_first_read_does_no_harm() {
+    let folder = Folder::new();
+    assert!(folder.shell("mkfifo pipe").status().unwrap().success());
+    let tunnel = "tunnel localhost:1 --ca pipe --set ctidh-512 --listen 127.0.0.1:0";
+    for (arguments, file) in [
+        (&*SERVE.replace("key.pem", "pipe"), "key.pem"),
+        (tunnel, "ca.pem"),
+    ] {
+        let service = Service::spawn(folder.command(arguments));
+        // This returns once the command has opened the other end.
+        let mut pipe = fs::File::create(folder.path("pipe")).unwrap();
+        service.signal(Signal::HUP);
+        pipe.write_all(&fs::read(folder.path(file)).unwrap())
+            .unwrap();
+        drop(pipe);
+        service.ready().logs("reloaded the files except pipe");
+    }
+}
+
+#[test]
+fn a_tunnel_keeps_its_tickets_through_reloads_unless_its_certificate_changes() {
+    let (folder, backend) = (folder_with_list(), Backend::new());
+    let flags = "--client-ca ca.pem --metrics 127.0.0.1:0";
+    let server = folder.serve(&format!("{} {flags}", backend.flag()));
+    let status = server.announced("metrics on ");
+    let alice = folder.issue_client("alice");
+    let tunnel = folder.tunnel(&server, &format!("{alice} --crl crl.pem --allow-fallback"));
+    for _ in 0..5 {
+        backend.open(&tunnel);
+        revoke(&folder, "");
+        tunnel.signal(Signal::HUP);
+        tunnel.logs("reloaded");
+    }
+    assert_eq!(full_handshakes(&status), 1.0);
+
+    fs::remove_dir_all(folder.path("alice")).unwrap();
+    folder.issue_client("alice");
+    tunnel.signal(Signal::HUP);
+    tunnel.logs("reloaded");
+    backend.open(&tunnel);
+    assert_eq!(full_handshakes(&status), 2.0);
+}
+
+#[test]
+fn a_tunnel_refuses_an_older_list() {
+    let folder = folder_with_list();
+    let older = fs::read(folder.path("crl.pem")).unwrap();
+    revoke(&folder, "cert.pem");
+    let server = folder.serve("");
+    let tunnel = folder.tunnel(&server, "--crl crl.pem");
+    fs::write(folder.path("crl.pem"), older).unwrap();
+    assert!(reload(&tunnel).contains("the old settings stay"));
+    read_to_reset(&mut tunnel.dial());
+    tunnel.logs("Revoked");
+}
+
+/// Replaces the certificate `name` by one for the same key that expires at `end`.
+fn reissue(folder: &Folder, name: &str, leaf: Leaf, end: SystemTime) {
+    let old = CertificateDer::from_pem_file(folder.path(name)).unwrap();
+    let key = CertificateInfo::from_der(&old).unwrap().public_key.der;
+    let validity = Validity::between(end - Duration::from_hours(1), end).unwrap();
+    let chain = folder
+        .authority()
+        .issue(&leaf.with_validity(validity), &key);
+    fs::write(folder.path(name), to_pem("CERTIFICATE", &chain.unwrap()[0])).unwrap();
+}
+
+/// Opens a connection under the certificate `name`, lets that expire, and has `judge` reload.
+fn outlives_its_certificate(name: &str, leaf: &Leaf, judge: fn(&[Service; 2]) -> &Service) {
+    let (folder, backend) = (folder_with_list(), Backend::new());
+    let at_tunnel = folder.issue_client("alice") + " --crl crl.pem";
+    let at_server = backend.flag() + " --client-ca ca.pem --crl crl.pem";
+    // A busy machine may need more time for the handshake.
+    let (end, services, mut ends) = ([3, 10, 100].into_iter())
+        .find_map(|seconds| {
+            let end = SystemTime::now() + Duration::from_secs(seconds);
+            reissue(&folder, name, leaf.clone(), end);
+            let server = folder.serve(&at_server);
+            let tunnel = folder.tunnel(&server, &at_tunnel);
+            let near = tunnel.dial();
+            until(|| backend.has_client() || near.take_error().unwrap().is_some());
+            let far = backend.has_client().then(|| backend.accept())?;
+            Some((end, [server, tunnel], (near, far)))
+        })
+        .unwrap();
+    until(|| SystemTime::now() > end + Duration::from_secs(1));
+
+    assert!(reload(judge(&services)).contains("reloaded"));
+    talk(&mut ends);
+    revoke(&folder, name);
+    judge(&services).signal(Signal::HUP);
+    judge(&services).logs("is now refused");
+    read_to_reset(&mut ends.0);
+}
+
+#[test]
+fn a_clients_expiry_closes_no_connection_but_its_revocation_then_does() {
+    let leaf = Leaf::client("alice").unwrap();
+    outlives_its_certificate("alice/cert.pem", &leaf, |[server, _]| server);
+}
+
+#[test]
+fn a_servers_expiry_closes_no_connection_but_its_revocation_then_does() {
+    let leaf = Leaf::server(["localhost"]).unwrap();
+    outlives_its_certificate("cert.pem", &leaf, |[_, tunnel]| tunnel);
 }

@@ -6,10 +6,15 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConnection, StreamOwned};
 use rustls_optls::{Connector, Trust};
+use rustls_pq::{Authority, SigningKey};
 use socket2::{Domain, Socket, Type};
 use tempfile::TempDir;
 
@@ -86,6 +91,12 @@ impl Folder {
         format!("--cert {name}/cert.pem --key {name}/key.pem")
     }
 
+    pub fn authority(&self) -> Authority {
+        let certificate = CertificateDer::from_pem_file(self.path("ca.pem")).unwrap();
+        let key = PrivateKeyDer::from_pem_file(self.path("ca-key.pem")).unwrap();
+        Authority::load(&[certificate], SigningKey::from_der(&key).unwrap()).unwrap()
+    }
+
     pub fn connector(&self) -> Connector {
         let builder = Connector::builder(Trust::from_file(self.path("ca.pem")).unwrap());
         let builder = builder.sets(["ctidh-512".parse().unwrap()]);
@@ -117,17 +128,28 @@ impl Folder {
 }
 
 impl Service {
-    pub fn start(mut command: Command) -> Self {
+    pub fn start(command: Command) -> Self {
+        Self::spawn(command).ready()
+    }
+
+    pub fn spawn(mut command: Command) -> Self {
         let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
-        let mut service = Self {
+        Self {
             output: lines(process.stdout.take().unwrap()),
             log: lines(process.stderr.take().unwrap()),
             address: String::new(),
             process,
-        };
-        service.address = service.announced("listening on ");
-        service
+        }
+    }
+
+    pub fn ready(mut self) -> Self {
+        self.address = self.announced("listening on ");
+        self
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.process)
     }
 
     /// The rest of its next line of output.
@@ -168,15 +190,8 @@ impl Service {
         socket.into()
     }
 
-    pub fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.process.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+    pub fn signal(&self, signal: Signal) {
+        kill_process(self.pid(), signal).unwrap();
     }
 
     pub fn exit_status(&mut self) -> Option<i32> {
@@ -207,6 +222,11 @@ impl Backend {
             .set_read_timeout(Some(LONG))
             .unwrap();
         self.0.accept().unwrap().0
+    }
+
+    pub fn has_client(&self) -> bool {
+        let mut sockets = [PollFd::new(&self.0, PollFlags::IN)];
+        poll(&mut sockets, Some(&Timespec::default())).unwrap() > 0
     }
 
     /// The client's and the backend's end of a connection that has carried bytes both ways.
@@ -249,6 +269,51 @@ pub fn read_until(stream: &mut impl Read, end: &str) -> io::Result<String> {
 pub fn is_closed(stream: &mut impl Read) -> bool {
     let outcome = stream.read_to_end(&mut Vec::new());
     !outcome.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+}
+
+/// Reads to the end, which must be a reset, and returns what came before it.
+#[track_caller]
+pub fn read_to_reset(stream: &mut impl Read) -> Vec<u8> {
+    let mut received = Vec::new();
+    let error = stream.read_to_end(&mut received).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::ConnectionReset);
+    received
+}
+
+pub fn reset(stream: TcpStream) {
+    let socket = socket2::SockRef::from(&stream);
+    socket.set_linger(Some(Duration::ZERO)).unwrap();
+}
+
+/// Writes until nothing more is taken.
+pub fn fill(mut stream: &TcpStream) {
+    let patience = Duration::from_millis(500);
+    stream.set_write_timeout(Some(patience)).unwrap();
+    while stream.write(&[0; 1 << 16]).is_ok() {}
+}
+
+#[track_caller]
+pub fn until(mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < LONG, "it never happened");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// The sum of the samples whose names and labels hold `pattern`. There must be one.
+#[track_caller]
+pub fn metric(address: &str, pattern: &str) -> f64 {
+    let page = http_get(address, "/metrics");
+    let samples = page.lines().filter(|line| line.starts_with("optls_"));
+    let values = samples.filter_map(|line| line.rsplit_once(' '));
+    let values = values.filter(|(name, _)| name.contains(pattern));
+    let values = values.map(|(_, value)| value.parse::<f64>().unwrap());
+    values.reduce(|sum, value| sum + value).expect(&page)
+}
+
+pub fn full_handshakes(address: &str) -> f64 {
+    metric(address, "kind=\"full\",suite")
 }
 
 pub fn http_get(address: &str, path: &str) -> String {

@@ -1,6 +1,6 @@
 //! The hooks with which a client verifies the server, and presents its own certificate.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use rustls::client::ResolvesClientCert;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -12,15 +12,33 @@ use crate::error::misplaced_hook;
 use crate::handshake::{Script, hooks};
 use crate::{Error, Suite};
 
+/// The verifier of ordinary servers, which can be replaced without the loss of any ticket.
+#[derive(Debug)]
+pub(super) struct Fallback(RwLock<Arc<dyn ServerCertVerifier>>);
+
+impl Fallback {
+    pub fn new(verifier: Arc<dyn ServerCertVerifier>) -> Arc<Self> {
+        Arc::new(Self(RwLock::new(verifier)))
+    }
+
+    pub fn replace(&self, verifier: Arc<dyn ServerCertVerifier>) {
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = verifier;
+    }
+
+    fn get(&self) -> Arc<dyn ServerCertVerifier> {
+        (self.0.read().unwrap_or_else(PoisonError::into_inner)).clone()
+    }
+}
+
 /// Demands a MAC after an exchange of OPTLS. After any other, only the fallback can accept a server.
 #[derive(Debug)]
 pub(super) struct ServerVerifier {
     schemes: Vec<SignatureScheme>,
-    fallback: Option<Arc<dyn ServerCertVerifier>>,
+    fallback: Option<Arc<Fallback>>,
 }
 
 impl ServerVerifier {
-    pub fn new(suites: &[Suite], fallback: &Option<Arc<dyn ServerCertVerifier>>) -> Self {
+    pub fn new(suites: &[Suite], fallback: &Option<Arc<Fallback>>) -> Self {
         let mut schemes = Vec::new();
         for scheme in suites.iter().map(|suite| suite.scheme()) {
             if !schemes.contains(&scheme) {
@@ -28,15 +46,23 @@ impl ServerVerifier {
             }
         }
         let fallback = fallback.clone();
-        schemes.extend(fallback.iter().flat_map(|f| f.supported_verify_schemes()));
+        schemes.extend(
+            fallback
+                .iter()
+                .flat_map(|f| f.get().supported_verify_schemes()),
+        );
         Self { schemes, fallback }
     }
 
     /// The fallback, if the exchange was not one of OPTLS.
-    fn ordinary(&self) -> Result<Option<&dyn ServerCertVerifier>, rustls::Error> {
+    fn ordinary(&self) -> Result<Option<Arc<dyn ServerCertVerifier>>, rustls::Error> {
         Script::answer(|script| match script.notes.peer_share {
             Some(_) => Ok(None),
-            None => self.fallback.as_deref().map(Some).ok_or(Error::NoCommonSet),
+            None => self
+                .fallback
+                .as_ref()
+                .map(|it| Some(it.get()))
+                .ok_or(Error::NoCommonSet),
         })
     }
 }

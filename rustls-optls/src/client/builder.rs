@@ -11,6 +11,7 @@ use rustls::client::danger::ServerCertVerifier;
 use rustls::crypto::{CryptoProvider, aws_lc_rs};
 use rustls::{ClientConfig, RootCertStore};
 
+use super::authentication::Fallback;
 use super::burst::Bursts;
 use super::known::KnownServers;
 use super::policy::{Offer, Policy};
@@ -129,7 +130,7 @@ impl ConnectorBuilder {
     pub fn build(self) -> Result<Connector, ConfigError> {
         let offer = Offer {
             suites: self.suites()?,
-            fallback: self.fallback,
+            fallback: self.fallback.map(Fallback::new),
         };
         let settings = self.settings.checked("client")?;
         let policy = Policy::new(self.trust, self.credentials, &offer, &settings)?;

@@ -16,7 +16,8 @@ use std::io::{Read, Write};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Instant;
 
-use rustls::pki_types::{CertificateDer, ServerName};
+use rustls::client::danger::ServerCertVerifier;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConnection, StreamOwned};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsConnector;
@@ -143,8 +144,10 @@ impl Connector {
 
     /// Replaces which servers are accepted, and all client certificates.
     ///
-    /// Handshakes under way finish with the old settings, and all tickets are dropped. Open connections stay open:
-    /// [`check_server`](Self::check_server) tells which to close.
+    /// Handshakes under way finish with the old settings. Tickets are dropped if our certificates change, and else used
+    /// only for servers that the new trust accepts. Open connections stay open:
+    /// [`check_server_at`](Self::check_server_at) tells which to close. A fallback keeps its verifier until it is
+    /// [replaced](Self::replace_fallback).
     ///
     /// # Errors
     ///
@@ -163,13 +166,22 @@ impl Connector {
         let Client {
             offer, settings, ..
         } = &*self.0;
-        let policy = Policy::new(trust.into(), credentials.collect(), offer, settings)?;
+        let mut policy = Policy::new(trust.into(), credentials.collect(), offer, settings)?;
         let mut current = (self.0.policy.write()).unwrap_or_else(PoisonError::into_inner);
         policy.check_succeeds(&current, settings)?;
+        policy.inherit_tickets(&current);
         #[cfg(feature = "metrics")]
         policy.record_expiry(settings);
         *current = Arc::new(policy);
         Ok(())
+    }
+
+    /// Replaces the verifier of [`allow_fallback`](ConnectorBuilder::allow_fallback). A connector without one goes on
+    /// demanding OPTLS.
+    pub fn replace_fallback(&self, verifier: Arc<dyn ServerCertVerifier>) {
+        if let Some(fallback) = &self.0.offer.fallback {
+            fallback.replace(verifier);
+        }
     }
 
     /// Tells whether an OPTLS server with `chain` would now be accepted as `name`.
@@ -185,7 +197,23 @@ impl Connector {
         name: &ServerName<'_>,
         chain: &[CertificateDer<'_>],
     ) -> Result<(), Error> {
-        self.0.policy().check_server(name, chain).map(drop)
+        self.check_server_at(name, chain, UnixTime::now())
+    }
+
+    /// Tells whether a connection whose handshake began at `time` may stay open under today's settings.
+    ///
+    /// A revocation counts, but an expiry since then does not: the server may well have renewed its certificate.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`check_server`](Self::check_server).
+    pub fn check_server_at(
+        &self,
+        name: &ServerName<'_>,
+        chain: &[CertificateDer<'_>],
+        time: UnixTime,
+    ) -> Result<(), Error> {
+        self.0.policy().check_server_at(name, chain, time).map(drop)
     }
 
     /// Fills the pool of ephemeral keys for the next handshake with `name`, on the calling thread.

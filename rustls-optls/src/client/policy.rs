@@ -7,7 +7,7 @@ use rustls::Side;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 
-use super::authentication::{Credentials, ServerVerifier};
+use super::authentication::{Credentials, Fallback, ServerVerifier};
 use super::tickets::TicketCache;
 use crate::handshake::messages::CertificateRequest;
 use crate::keys::CertifiedKey;
@@ -31,7 +31,7 @@ pub(super) struct Policy {
 pub(super) struct Offer {
     /// In order of preference. Never empty.
     pub suites: Vec<Suite>,
-    pub fallback: Option<Arc<dyn ServerCertVerifier>>,
+    pub fallback: Option<Arc<Fallback>>,
 }
 
 impl Policy {
@@ -67,6 +67,19 @@ impl Policy {
         self.trust.check_succeeds(&old.trust, &settings.provider)
     }
 
+    /// Takes over the tickets of `old`, unless they would present us as somebody else. Each ticket's server is
+    /// checked against the trust of the day when it is used.
+    pub fn inherit_tickets(&mut self, old: &Self) {
+        let chains = self.credentials.iter().map(Credential::chain);
+        if chains.eq(old.credentials.iter().map(Credential::chain))
+            && self.verifier.supported_verify_schemes() == old.verifier.supported_verify_schemes()
+        {
+            self.verifier = old.verifier.clone();
+            self.resolver = old.resolver.clone();
+            self.tickets = old.tickets.clone();
+        }
+    }
+
     #[cfg(feature = "metrics")]
     pub fn record_expiry(&self, settings: &Settings) {
         (settings.metrics.export).expiry(&self.credentials, Some(&self.trust));
@@ -78,11 +91,20 @@ impl Policy {
         name: &ServerName<'_>,
         chain: &[CertificateDer<'_>],
     ) -> Result<CertifiedKey, Error> {
+        self.check_server_at(name, chain, UnixTime::now())
+    }
+
+    pub fn check_server_at(
+        &self,
+        name: &ServerName<'_>,
+        chain: &[CertificateDer<'_>],
+        time: UnixTime,
+    ) -> Result<CertifiedKey, Error> {
         let (leaf, intermediates) = chain
             .split_first()
             .ok_or(rustls::Error::NoCertificatesPresented)?;
         if let Some(chains) = &self.chains {
-            chains.verify_server_cert(leaf, intermediates, name, &[], UnixTime::now())?;
+            chains.verify_server_cert(leaf, intermediates, name, &[], time)?;
         }
         self.trust.check_pins(leaf)?;
         certified_key(leaf)

@@ -1,80 +1,93 @@
 //! A connection's way from the port to the application.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio_rustls::server::TlsStream;
+use rustls::ServerConnection;
+use rustls::pki_types::UnixTime;
+use tokio::io::AsyncRead;
+use tokio::time::timeout;
 use tokio_util::io::InspectReader;
 
-use super::registry::Registration;
-use super::{Peer, Shared, proxy};
+use super::handle::ListenerHandle;
+use super::peer::{Admission, Peer};
+use super::proxy::read_proxy_header;
+use super::socket::Socket;
 use crate::Error;
 
+/// A proxy sends its header as soon as it has connected.
+const PROXY_DEADLINE: Duration = Duration::from_secs(10);
+
 pub(super) struct Arrival {
-    pub(super) shared: Arc<Shared>,
-    pub(super) registration: Arc<Registration>,
+    pub(super) listener: ListenerHandle,
+    pub(super) socket: Socket,
     pub(super) is_proxied: bool,
 }
 
-pub(super) enum Outcome<S> {
-    Established(Box<TlsStream<S>>, Peer),
+pub(super) enum Outcome {
+    Established(Socket, Box<ServerConnection>, Peer),
     Failed(SocketAddr, Error),
     /// A health check, or a connection that the listener closed.
     Gone,
 }
 
 impl Arrival {
-    pub(super) async fn run<S: AsyncRead + AsyncWrite + Unpin>(self, io: S) -> Outcome<S> {
-        let entry = &self.registration.entry;
+    pub(super) async fn run(self) -> Outcome {
+        let entry = &self.socket.entry;
         let mut has_spoken = false;
         let outcome = tokio::select! {
             biased;
             _ = entry.closed() => return Outcome::Gone,
-            outcome = self.handshake(io, &mut has_spoken) => outcome,
+            outcome = self.handshake(&mut has_spoken) => outcome,
         };
-        match outcome {
-            _ if entry.closure().is_some() => Outcome::Gone,
-            Ok((stream, peer)) => Outcome::Established(Box::new(stream), peer),
-            Err(Error::Closed | Error::Io(_)) if !has_spoken => Outcome::Gone,
-            Err(error) => Outcome::Failed(entry.ends().client, error),
+        let (connection, peer) = match outcome {
+            Ok(finished) => finished,
+            Err(_) if entry.closure().is_some() => return Outcome::Gone,
+            Err(Error::Closed | Error::Io(_)) if !has_spoken => return Outcome::Gone,
+            Err(error) => return Outcome::Failed(entry.ends().client, error),
+        };
+        let has_place = tokio::select! {
+            biased;
+            _ = entry.closed() => false,
+            has_place = self.listener.0.connections.establish(entry) => has_place,
+        };
+        match has_place {
+            true => Outcome::Established(self.socket, connection, peer),
+            false => Outcome::Gone,
         }
     }
 
     /// Sets `has_spoken` at the client's first byte. A proxy's valid header does not count.
-    async fn handshake<S: AsyncRead + AsyncWrite + Unpin>(
+    async fn handshake(
         &self,
-        mut io: S,
         has_spoken: &mut bool,
-    ) -> Result<(TlsStream<S>, Peer), Error> {
-        let (acceptor, registration) = (&self.shared.acceptor, &self.registration);
+    ) -> Result<(Box<ServerConnection>, Peer), Error> {
+        let listener = &self.listener.0;
+        let entry = &self.socket.entry;
         if self.is_proxied {
-            if let Some(ends) = proxy::read(&mut watched(&mut io, has_spoken)).await? {
-                registration.set_ends(ends);
+            let mut io = watched(&self.socket, has_spoken);
+            let header = timeout(PROXY_DEADLINE, read_proxy_header(&mut io));
+            if let Some(ends) = header.await.map_err(|_| Error::TimedOut)?? {
+                listener.connections.set_ends(entry, ends);
             }
-            *has_spoken = false;
         }
-        let ends = registration.entry.ends();
-        let sweeps = self.shared.sweeps.load(SeqCst);
-        let accepting = acceptor.accept_at(
-            watched(&mut io, has_spoken),
-            ends.source(),
-            ends.server.ip(),
-        );
-        let (_, connection) = accepting.await?.into_inner();
-        let peer = Peer::new(ends.client, &connection, Some(acceptor));
-        let streams = acceptor.streams();
-        let stream = streams
-            .accept_with(io, |unused| *unused = connection)
-            .await?;
-        registration.entry.peer.get_or_init(|| peer.clone());
-        registration.finish_handshake();
+        *has_spoken = false;
+
+        let sweeps = listener.sweeps.load(SeqCst);
+        let start = UnixTime::now();
+        let io = watched(&self.socket, has_spoken);
+        let ends = entry.ends();
+        let accepting = (listener.acceptor).accept_at(io, entry.client_ip(), ends.server.ip());
+        let connection = Box::new(accepting.await?.into_inner().1);
+        let peer = Peer::new(ends.client, &connection, Some(&listener.acceptor));
+        let admit = || Admission::new(peer.clone(), start, &listener.acceptor);
+        let admission = entry.admission.get_or_init(admit);
         // A sweep during the handshake could not see this client, whom an older policy admitted.
-        if self.shared.sweeps.load(SeqCst) != sweeps && peer.is_optls() {
-            acceptor.check_client(&peer.certificates)?;
+        if listener.sweeps.load(SeqCst) != sweeps {
+            admission.check(&listener.acceptor)?;
         }
-        Ok((stream, peer))
+        Ok((connection, peer))
     }
 }
 

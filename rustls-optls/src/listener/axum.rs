@@ -59,7 +59,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> axum::serve::Listener f
         if let Some(last) = self.last_handed_over {
             tokio::time::sleep_until(last + FIRST_REQUEST_WAIT).await;
         }
-        self.stopping = None;
+        self.handle.0.stopped.cancel();
         std::future::pending().await
     }
 

@@ -1,28 +1,28 @@
 //! What a listener and the owner of a connection share.
 
 use std::io::{self, ErrorKind};
+use std::net::IpAddr;
 use std::pin::Pin;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
 use tokio::sync::Notify;
 
-use super::port::{Ends, Io, Stream};
-use super::{Peer, lock};
+use super::peer::Admission;
+use super::proxy::Ends;
+use super::stream::{Io, NO_ADDRESS, Stream};
 
 pub(super) struct Entry {
-    pub(super) id: u64,
     /// Set when the handshake has succeeded.
-    pub(super) peer: OnceLock<Peer>,
+    pub(super) admission: OnceLock<Admission>,
     state: Mutex<State>,
     closing: Notify,
 }
 
 struct State {
     /// It lives here so that closing frees its file at once, whatever its owner is busy with.
-    stream: Option<Stream>,
-    closure: Option<Closure>,
+    stream: Result<Stream, Closure>,
     ends: Ends,
     last_active: Instant,
     /// The tasks that wait in each [`Direction`].
@@ -47,25 +47,18 @@ pub(super) enum Direction {
 }
 
 impl Entry {
-    pub(super) fn new(id: u64, ends: Ends) -> Self {
+    pub(super) fn new(stream: Stream, ends: Ends) -> Self {
         let state = State {
-            stream: None,
-            closure: None,
+            stream: Ok(stream),
             ends,
             last_active: Instant::now(),
             wakers: [None, None],
         };
         Self {
-            id,
-            peer: OnceLock::new(),
+            admission: OnceLock::new(),
             state: Mutex::new(state),
             closing: Notify::new(),
         }
-    }
-
-    pub(super) fn hold(&self, stream: Stream) {
-        let mut state = lock(&self.state);
-        state.stream = state.closure.is_none().then_some(stream);
     }
 
     pub(super) fn ends(&self) -> Ends {
@@ -76,8 +69,22 @@ impl Entry {
         lock(&self.state).ends = ends;
     }
 
+    /// The address by which load is shared out.
+    pub(super) fn client_ip(&self) -> Option<IpAddr> {
+        let client = self.ends().client;
+        (client != NO_ADDRESS).then(|| client.ip())
+    }
+
     pub(super) fn last_active(&self) -> Instant {
         lock(&self.state).last_active
+    }
+
+    /// Looks at the stream, unless it has been closed.
+    pub(super) fn inspect<T>(&self, look: impl FnOnce(&Stream) -> T) -> Result<T, Closure> {
+        match &lock(&self.state).stream {
+            Ok(stream) => Ok(look(stream)),
+            Err(closure) => Err(*closure),
+        }
     }
 
     /// Runs one poll of the stream, unless it has been closed.
@@ -88,9 +95,7 @@ impl Entry {
         operation: impl FnOnce(Pin<&mut dyn Io>, &mut Context<'_>) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
         let mut state = lock(&self.state);
-        let Some(stream) = &mut state.stream else {
-            return Poll::Ready(Err(state.closure.unwrap_or(Closure::Dropped).into()));
-        };
+        let stream = state.stream.as_mut().map_err(|closure| *closure)?;
         let outcome = operation(Pin::new(stream.io()), context);
         if outcome.is_pending() {
             state.wakers[direction as usize] = Some(context.waker().clone());
@@ -100,19 +105,20 @@ impl Entry {
         outcome
     }
 
-    pub(super) fn close(&self, closure: Closure) {
-        let wakers = {
-            let mut state = lock(&self.state);
-            state.stream = None;
-            state.closure.get_or_insert(closure);
-            std::mem::take(&mut state.wakers)
-        };
+    /// Takes the stream out, unless it has been closed before.
+    pub(super) fn close(&self, closure: Closure) -> Option<Stream> {
+        let mut state = lock(&self.state);
+        state.stream.as_ref().ok()?;
+        let stream = std::mem::replace(&mut state.stream, Err(closure));
+        let wakers = std::mem::take(&mut state.wakers);
+        drop(state);
         wakers.into_iter().flatten().for_each(Waker::wake);
         self.closing.notify_waiters();
+        stream.ok()
     }
 
     pub(super) fn closure(&self) -> Option<Closure> {
-        lock(&self.state).closure
+        self.inspect(|_| ()).err()
     }
 
     pub(super) async fn closed(&self) -> Closure {
@@ -130,4 +136,9 @@ impl From<Closure> for io::Error {
     fn from(closure: Closure) -> Self {
         Self::new(ErrorKind::ConnectionAborted, closure)
     }
+}
+
+/// No code under these locks leaves its data half changed.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,10 @@
 //! Accepting connections, and running their handshakes concurrently.
 
-mod accept;
 mod arrival;
 #[cfg(feature = "axum")]
 mod axum;
+mod connections;
+mod crowd;
 mod entry;
 #[cfg(feature = "tonic")]
 mod grpc;
@@ -11,44 +12,48 @@ mod handle;
 mod peer;
 mod port;
 mod proxy;
-mod registry;
 mod socket;
+mod spares;
+mod stream;
 mod throttle;
 
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tokio_rustls::server::TlsStream;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
-use arrival::Outcome;
+use arrival::{Arrival, Outcome};
+pub use connections::{Connections, Limits};
 #[cfg(feature = "tonic")]
 pub use grpc::GrpcStream;
 pub use handle::ListenerHandle;
 pub use peer::Peer;
-use port::{Port, Stream};
-use registry::{Registration, Registry};
+pub use port::Port;
+pub use proxy::{Ends, read_proxy_header};
 pub use socket::Socket;
-use throttle::Throttle;
+pub use throttle::Throttle;
 
 use crate::{Acceptor, Error};
 
 const DEFAULT_MAX_HANDSHAKES: usize = 4096;
+const SPARE_FILES: usize = 16;
 
 type ErrorObserver = Box<dyn Fn(SocketAddr, &Error) + Send + Sync>;
 
 /// Accepts connections on a socket, runs their handshakes concurrently, and hands over those that succeed.
 ///
-/// When it reaches a limit, or the process runs out of files, it *displaces* a connection to make room. It takes the
-/// IPv4 address or IPv6 /64 that has the most connections, and closes the one that has been silent longest.
-/// Displacements and failed handshakes are logged as `tracing` warnings, at a limited rate.
+/// It sets `TCP_NODELAY` and keepalive, and outlasts failures to accept. When it reaches a limit, or the process runs
+/// out of files, it may *displace* a connection to make room. It takes the IPv4 address or IPv6 /64 that has the most,
+/// and closes the one that has been silent longest. A client that has not finished its handshake displaces only its
+/// like. Displacements and failed handshakes are logged as `tracing` warnings, at a limited rate.
 ///
 /// With the cargo feature `axum`, it is also a listener for `axum::serve`.
 ///
@@ -69,53 +74,49 @@ type ErrorObserver = Box<dyn Fn(SocketAddr, &Error) + Send + Sync>;
 /// # Ok(()) }
 /// ```
 pub struct Listener<S = TcpStream> {
-    /// `None` once it has been shut down.
-    port: Option<Port>,
-    wrap: fn(Stream, &Arc<Registration>) -> S,
-    shared: Arc<Shared>,
-    /// Dropped when the last handshake has been handed over, which ends a handle's wait.
-    stopping: Option<watch::Receiver<bool>>,
-    handshakes: JoinSet<Outcome<S>>,
-    paused_until: Option<Instant>,
+    port: Port,
+    handle: ListenerHandle,
+    /// Ends a handle's wait if the listener is dropped.
+    _stopped: DropGuard,
+    handshakes: JoinSet<Outcome>,
+    convert: fn(Socket) -> Option<S>,
     last_handed_over: Option<Instant>,
     is_proxied: bool,
-    max_handshakes: usize,
-    max_connections: usize,
     on_error: ErrorObserver,
     failure_log: Throttle,
-    overload_log: Throttle,
-}
-
-struct Shared {
-    acceptor: Acceptor,
-    registry: Arc<Registry>,
-    stopping: watch::Sender<bool>,
-    /// How often open connections have been checked against the acceptor's policy.
-    sweeps: AtomicU64,
 }
 
 impl Listener<Socket> {
     /// Serves the connections of a TCP socket.
     pub fn tcp(socket: TcpListener, acceptor: Acceptor) -> Self {
-        Self::on(Port::Tcp(socket), acceptor, Socket::new)
+        Self::on(Port::tcp(socket, CancellationToken::new()), acceptor)
     }
 
     /// Serves the connections of a Unix socket. Its clients all count as one address.
     #[cfg(unix)]
     pub fn unix(socket: tokio::net::UnixListener, acceptor: Acceptor) -> Self {
-        Self::on(Port::Unix(socket), acceptor, Socket::new)
+        Self::on(Port::unix(socket, CancellationToken::new()), acceptor)
     }
 
-    /// Beyond `count` open connections, each new one displaces one. By default only files limit them.
+    /// Like [`net`](crate::net), this may change.
+    #[doc(hidden)]
+    pub fn on(port: Port, acceptor: Acceptor) -> Self {
+        Self::converting(port, acceptor, Some)
+    }
+
+    /// Limits the connections that have finished their handshake. By default only files do.
+    ///
+    /// At the limit, a client that finishes displaces a connection of an address that holds at least two more than its
+    /// own. If there is none, it waits up to 10 s for a place, and is then closed.
     #[must_use]
-    pub fn max_connections(mut self, count: NonZeroUsize) -> Self {
-        self.max_connections = count.get();
+    pub fn max_connections(self, count: NonZeroUsize) -> Self {
+        (self.port.connections()).limit(|limits| limits.established = count.get());
         self
     }
 
     /// A handle with which other tasks shut this listener down, or close its connections.
     pub fn handle(&self) -> ListenerHandle {
-        ListenerHandle(self.shared.clone())
+        self.handle.clone()
     }
 }
 
@@ -124,37 +125,34 @@ impl Listener<TcpStream> {
     ///
     /// It can therefore displace only unfinished handshakes, and has no [`ListenerHandle`].
     pub fn new(socket: TcpListener, acceptor: Acceptor) -> Self {
-        Self::on(Port::Tcp(socket), acceptor, |stream, _| match stream {
-            Stream::Tcp(stream) => stream,
-            #[cfg(unix)]
-            Stream::Unix(_) => unreachable!("a TCP port accepted a Unix connection"),
-        })
+        let port = Port::tcp(socket, CancellationToken::new());
+        Self::converting(port, acceptor, Socket::into_tcp)
     }
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
-    fn on(port: Port, acceptor: Acceptor, wrap: fn(Stream, &Arc<Registration>) -> S) -> Self {
-        let (stop, stopping) = watch::channel(false);
-        let shared = Shared {
+    fn converting(port: Port, acceptor: Acceptor, convert: fn(Socket) -> Option<S>) -> Self {
+        port.connections().limit(|limits| {
+            limits.unfinished = DEFAULT_MAX_HANDSHAKES;
+            limits.spare_files = SPARE_FILES;
+        });
+        let shared = handle::Shared {
             acceptor,
-            registry: Arc::default(),
-            stopping: stop,
+            connections: port.connections().clone(),
+            stopping: port.stopping().clone(),
+            stopped: CancellationToken::new(),
             sweeps: AtomicU64::new(0),
         };
         Self {
-            port: Some(port),
-            wrap,
-            shared: Arc::new(shared),
-            stopping: Some(stopping),
+            port,
+            _stopped: shared.stopped.clone().drop_guard(),
+            handle: ListenerHandle(Arc::new(shared)),
             handshakes: JoinSet::new(),
-            paused_until: None,
+            convert,
             last_handed_over: None,
             is_proxied: false,
-            max_handshakes: DEFAULT_MAX_HANDSHAKES,
-            max_connections: usize::MAX,
             on_error: Box::new(|_, _| {}),
             failure_log: Throttle::default(),
-            overload_log: Throttle::default(),
         }
     }
 
@@ -168,10 +166,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
         self
     }
 
-    /// Beyond `count` unfinished handshakes, each new one displaces one. The default is 4096.
+    /// Beyond `count` unfinished handshakes, each new connection displaces one of them. The default is 4096.
     #[must_use]
-    pub fn max_handshakes(mut self, count: NonZeroUsize) -> Self {
-        self.max_handshakes = count.get();
+    pub fn max_handshakes(self, count: NonZeroUsize) -> Self {
+        (self.port.connections()).limit(|limits| limits.unfinished = count.get());
         self
     }
 
@@ -194,8 +192,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
     /// - [`io::ErrorKind::NotConnected`] if the listener has been shut down.
     /// - The system's error, if that cannot tell the address.
     pub fn local_addr(&self) -> io::Result<SocketAddr> {
-        let port = self.port.as_ref();
-        port.ok_or(io::ErrorKind::NotConnected)?.local_addr()
+        self.port.local_addr()
     }
 
     /// Waits for the next connection whose handshake succeeds. Cancelling the wait loses none.
@@ -209,19 +206,51 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
     pub async fn next(&mut self) -> Option<(TlsStream<S>, Peer)> {
         let connection = self.next_connection().await;
         if connection.is_none() {
-            self.stopping = None;
+            self.handle.0.stopped.cancel();
         }
         connection
+    }
+
+    async fn next_connection(&mut self) -> Option<(TlsStream<S>, Peer)> {
+        loop {
+            let joined = tokio::select! {
+                Some(socket) = self.port.accept() => {
+                    let listener = self.handle.clone();
+                    let arrival = Arrival { listener, socket, is_proxied: self.is_proxied };
+                    self.handshakes.spawn(arrival.run());
+                    continue;
+                }
+                Some(joined) = self.handshakes.join_next() => joined,
+                else => return None,
+            };
+            match joined {
+                Ok(Outcome::Established(socket, connection, peer)) => {
+                    let Some(io) = (self.convert)(socket) else {
+                        continue;
+                    };
+                    // A finished connection is only wrapped, which neither waits nor fails.
+                    let streams = self.handle.0.acceptor.streams();
+                    let wrapping = streams.accept_with(io, |unused| *unused = *connection);
+                    self.last_handed_over = Some(Instant::now());
+                    if let Ok(stream) = wrapping.await {
+                        return Some((stream, peer));
+                    }
+                }
+                Ok(Outcome::Failed(client, error)) => {
+                    let log = &mut self.failure_log;
+                    log.warn(format_args!("the handshake with {client} failed: {error}"));
+                    (self.on_error)(client, &error);
+                }
+                Ok(Outcome::Gone) => {}
+                Err(error) => tracing::error!(%error, "a handshake's task died"),
+            }
+        }
     }
 }
 
 impl<S> fmt::Debug for Listener<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Listener").field(&self.port).finish()
+        let address = self.port.local_addr().ok();
+        f.debug_tuple("Listener").field(&address).finish()
     }
-}
-
-/// No code under these locks leaves its data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use optls_files::x509::{Certificate, show_name};
 use rustls::ServerConnection;
-use rustls::pki_types::CertificateDer;
-use tokio_rustls::server::TlsStream;
+use rustls::pki_types::{CertificateDer, UnixTime};
+use x509_cert::name::Name;
 
-use super::Socket;
 use crate::pki::names;
-use crate::{Acceptor, Negotiated};
+use crate::{Acceptor, Error, Negotiated};
 
 /// What a handler can know of its client. Under axum, take `ConnectInfo<Peer>`.
 #[derive(Clone, Debug)]
@@ -50,10 +49,6 @@ impl Peer {
         }
     }
 
-    pub(super) fn is_optls(&self) -> bool {
-        self.negotiated.suite.is_some()
-    }
-
     /// The DNS names, IP addresses and URIs in the client's certificate, as far as its CAs may vouch for them.
     ///
     /// A certificate without alternative names has its common name. An anonymous client has none.
@@ -69,12 +64,51 @@ impl Peer {
         let leaf = Certificate::parse(self.certificates.first()?).ok()?;
         Some(show_name(&leaf.subject))
     }
+
+    /// The common name in that subject, such as `alice`. No name constraint applies to it, as one does to
+    /// [`names`](Self::names).
+    pub fn common_name(&self) -> Option<String> {
+        let leaf = Certificate::parse(self.certificates.first()?).ok()?;
+        let subject: Name = leaf.subject.decode_as().ok()?;
+        Some(subject.common_name().ok()??.value().into_owned())
+    }
 }
 
-impl From<&TlsStream<Socket>> for Peer {
-    fn from(stream: &TlsStream<Socket>) -> Self {
-        let peer = stream.get_ref().0.entry().peer.get();
-        peer.expect("a listener gives out only established connections")
-            .clone()
+/// What it takes to judge an admitted client again, under new settings.
+pub(super) struct Admission {
+    pub(super) peer: Peer,
+    pub(super) route: Route,
+    /// When its handshake began.
+    time: UnixTime,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Route {
+    Optls,
+    /// A fallback may have roots of its own, so the acceptor's trust need not have known the client's CA.
+    Fallback {
+        was_trusted: bool,
+    },
+}
+
+impl Admission {
+    pub(super) fn new(peer: Peer, time: UnixTime, acceptor: &Acceptor) -> Self {
+        let route = match peer.negotiated.suite {
+            Some(_) => Route::Optls,
+            None => Route::Fallback {
+                was_trusted: acceptor.trusts_chain(&peer.certificates, time),
+            },
+        };
+        Self { peer, route, time }
+    }
+
+    pub(super) fn check(&self, acceptor: &Acceptor) -> Result<(), Error> {
+        let chain = &self.peer.certificates;
+        match self.route {
+            Route::Optls => acceptor.check_client_at(chain, self.time),
+            Route::Fallback { was_trusted } => {
+                acceptor.check_fallback_at(chain, was_trusted, self.time)
+            }
+        }
     }
 }

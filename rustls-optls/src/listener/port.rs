@@ -1,116 +1,110 @@
-//! Listening sockets and their connections, TCP and Unix alike.
+//! The loop that accepts connections, within limits and until it is told to stop.
 
+use std::future::poll_fn;
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
+use std::task::Poll;
+use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
-#[cfg(unix)]
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::TcpListener;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
-/// Stands for either end of a Unix socket.
-pub(super) const NO_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
+use super::connections::Connections;
+use super::proxy::Ends;
+use super::socket::Socket;
+use super::spares::is_out_of_files;
+use super::stream::{Listening, Stream};
 
-#[derive(Debug)]
-pub(super) enum Port {
-    Tcp(TcpListener),
-    #[cfg(unix)]
-    Unix(UnixListener),
+/// The pause after a failure to accept.
+const BACKOFF: Duration = Duration::from_millis(50);
+/// A whole backlog. Clients that keep coming must not keep the port open.
+const MAX_LEFTOVERS: usize = 4096;
+
+/// A listening socket, and the connections that it has accepted.
+pub struct Port {
+    /// `None` once it has stopped.
+    listening: Option<Listening>,
+    /// What the kernel had completed by then, and would otherwise have reset.
+    leftovers: Vec<Socket>,
+    connections: Connections,
+    stopping: CancellationToken,
 }
-
-#[derive(Debug)]
-pub(super) enum Stream {
-    Tcp(TcpStream),
-    #[cfg(unix)]
-    Unix(UnixStream),
-}
-
-/// Where a connection came from, and where it went.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Ends {
-    pub(super) client: SocketAddr,
-    pub(super) server: SocketAddr,
-}
-
-pub(super) trait Io: AsyncRead + AsyncWrite + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Unpin> Io for T {}
 
 impl Port {
-    pub(super) async fn accept(&self) -> io::Result<(Stream, Ends)> {
-        match self {
-            Self::Tcp(port) => port.accept().await.map(tcp),
-            #[cfg(unix)]
-            Self::Unix(port) => port.accept().await.map(|(stream, _)| unix(stream)),
+    /// Accepts on a TCP socket until `stopping` is cancelled.
+    pub fn tcp(socket: TcpListener, stopping: CancellationToken) -> Self {
+        Self::new(Listening::Tcp(socket), stopping)
+    }
+
+    /// Accepts on a Unix socket until `stopping` is cancelled.
+    #[cfg(unix)]
+    pub fn unix(socket: tokio::net::UnixListener, stopping: CancellationToken) -> Self {
+        Self::new(Listening::Unix(socket), stopping)
+    }
+
+    fn new(listening: Listening, stopping: CancellationToken) -> Self {
+        Self {
+            listening: Some(listening),
+            leftovers: Vec::new(),
+            connections: Connections::default(),
+            stopping,
         }
     }
 
-    /// Stops listening. Returns up to `limit` connections that the kernel has already completed,
-    /// which it would otherwise reset.
-    pub(super) fn close(self, limit: usize) -> io::Result<Vec<(Stream, Ends)>> {
-        // tokio accepts only once it has been told of a connection, so ask the kernel itself.
-        let accept: Box<dyn Fn() -> io::Result<_>> = match self {
-            Self::Tcp(port) => {
-                let port = port.into_std()?;
-                Box::new(move || {
-                    let (stream, client) = port.accept()?;
-                    stream.set_nonblocking(true)?;
-                    Ok(tcp((stream.try_into()?, client)))
-                })
+    /// Its open connections, and their limits.
+    pub fn connections(&self) -> &Connections {
+        &self.connections
+    }
+
+    /// Waits for the next connection. `None` after the last. Cancelling the wait loses none.
+    pub async fn accept(&mut self) -> Option<Socket> {
+        if let Some(listening) = &self.listening {
+            let accepting = self.stopping.run_until_cancelled(self.next(listening));
+            if let Some(socket) = accepting.await {
+                return Some(socket);
             }
-            #[cfg(unix)]
-            Self::Unix(port) => {
-                let port = port.into_std()?;
-                Box::new(move || {
-                    let (stream, _) = port.accept()?;
-                    stream.set_nonblocking(true)?;
-                    Ok(unix(stream.try_into()?))
-                })
-            }
-        };
-        Ok((0..limit).map_while(|_| accept().ok()).collect())
+            let count = self.connections.vacancies().min(MAX_LEFTOVERS);
+            let waiting = (0..count).map_while(|_| listening.try_accept().ok());
+            self.leftovers = waiting.map(|arrival| self.register(arrival)).collect();
+            self.listening = None;
+        }
+        self.leftovers.pop()
+    }
+
+    pub(super) fn stopping(&self) -> &CancellationToken {
+        &self.stopping
     }
 
     pub(super) fn local_addr(&self) -> io::Result<SocketAddr> {
-        match self {
-            Self::Tcp(port) => port.local_addr(),
-            #[cfg(unix)]
-            Self::Unix(_) => Ok(NO_ADDRESS),
+        let listening = self.listening.as_ref();
+        listening.ok_or(io::ErrorKind::NotConnected)?.local_addr()
+    }
+
+    async fn next(&self, listening: &Listening) -> Socket {
+        self.connections.until_vacant().await;
+        loop {
+            // Out of files, `accept` fails whether or not anybody waits. A second try with a spare file tells which.
+            let accepting = poll_fn(|context| match listening.poll_accept(context) {
+                Poll::Ready(Err(error)) if is_out_of_files(&error) => {
+                    let retried = (self.connections).with_spare(|| listening.poll_accept(context));
+                    retried.unwrap_or(Poll::Ready(Err(error)))
+                }
+                polled => polled,
+            });
+            match accepting.await {
+                Ok(arrival) => return self.register(arrival),
+                Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
+                Err(error) => {
+                    self.connections
+                        .warn(format_args!("cannot accept: {error}"));
+                    sleep(BACKOFF).await;
+                }
+            }
         }
     }
-}
 
-impl Stream {
-    pub(super) fn io(&mut self) -> &mut dyn Io {
-        match self {
-            Self::Tcp(stream) => stream,
-            #[cfg(unix)]
-            Self::Unix(stream) => stream,
-        }
+    fn register(&self, (stream, ends): (Stream, Ends)) -> Socket {
+        Socket::accepted(stream, ends, &self.connections)
     }
-}
-
-impl Ends {
-    /// The address by which load is shared out.
-    pub(super) fn source(&self) -> Option<IpAddr> {
-        (self.client != NO_ADDRESS).then(|| self.client.ip())
-    }
-}
-
-/// Whether the process or the system has no file left for a new connection.
-pub(super) fn is_out_of_files(error: &io::Error) -> bool {
-    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
-}
-
-fn tcp((stream, client): (TcpStream, SocketAddr)) -> (Stream, Ends) {
-    // A flight is written whole, so Nagle's algorithm could only delay it.
-    let _ = stream.set_nodelay(true);
-    let server = stream.local_addr().unwrap_or(NO_ADDRESS);
-    (Stream::Tcp(stream), Ends { client, server })
-}
-
-#[cfg(unix)]
-fn unix(stream: UnixStream) -> (Stream, Ends) {
-    let (client, server) = (NO_ADDRESS, NO_ADDRESS);
-    (Stream::Unix(stream), Ends { client, server })
 }

@@ -1,15 +1,14 @@
 //! A limit on the rate of warnings that any stranger can cause.
 
 use std::fmt::Arguments;
-use std::time::Duration;
-
-use tokio::time::Instant;
+use std::time::{Duration, Instant};
 
 const PERIOD: Duration = Duration::from_secs(10);
 const WARNINGS_PER_PERIOD: u32 = 20;
 
+/// Lets 20 warnings through in 10 seconds.
 #[derive(Default)]
-pub(super) struct Throttle {
+pub struct Throttle {
     period_end: Option<Instant>,
     logged: u32,
     left_out: u64,
@@ -25,10 +24,11 @@ impl Throttle {
         }
     }
 
-    /// How many were left out since the last one that was admitted.
-    fn admit(&mut self, now: Instant) -> Option<u64> {
+    /// `None` beyond the limit. Otherwise, how many were left out since the last one that was admitted.
+    pub fn admit(&mut self, now: Instant) -> Option<u64> {
         if self.period_end.is_none_or(|end| now >= end) {
-            (self.period_end, self.logged) = (Some(now + PERIOD), 0);
+            self.period_end = Some(now + PERIOD);
+            self.logged = 0;
         }
         if self.logged == WARNINGS_PER_PERIOD {
             self.left_out += 1;
@@ -45,7 +45,8 @@ mod tests {
 
     #[test]
     fn a_flood_is_cut_off_and_counted() {
-        let (mut throttle, start) = (Throttle::default(), Instant::now());
+        let mut throttle = Throttle::default();
+        let start = Instant::now();
         let admitted = (0..1000).filter_map(|_| throttle.admit(start));
         assert_eq!(admitted.collect::<Vec<_>>(), [0; 20]);
         assert_eq!(throttle.admit(start + PERIOD), Some(980));

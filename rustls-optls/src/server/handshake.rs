@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustls::pki_types::UnixTime;
 use rustls::{NamedGroup, ServerConnection};
 
 use super::Server;
@@ -175,7 +176,8 @@ impl Handshake {
         }
         if let Some(clients) = &state.policy.clients {
             // A client that is refused gets neither our Finished nor a ticket.
-            let verdict = clients.check_fallback(state.connection.peer_certificates());
+            let chain = state.connection.peer_certificates().unwrap_or_default();
+            let verdict = clients.check_fallback(chain, UnixTime::now());
             verdict.inspect_err(|_| output.truncate(start))?;
         }
         Ok(Next::Done(state.connection))

@@ -21,7 +21,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Instant;
 
-use rustls::pki_types::CertificateDer;
+use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::{ServerConnection, StreamOwned};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_rustls::TlsAcceptor;
@@ -175,7 +175,22 @@ impl Acceptor {
     /// - [`Error::NotAuthorized`] if the server's [own rule](AcceptorBuilder::authorize_clients) refuses the client.
     /// - [`Error::SuiteMismatch`] if the key is of a kind that is not [allowed](AcceptorBuilder::key_kinds).
     pub fn check_client(&self, chain: &[CertificateDer<'_>]) -> Result<(), Error> {
-        self.0.policy().check_client(chain, &self.0.settings)
+        self.check_client_at(chain, UnixTime::now())
+    }
+
+    /// Tells whether a client whose handshake began at `time` may stay connected under today's settings.
+    ///
+    /// A revocation counts, but an expiry since then does not: the client may well have renewed its certificate.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`check_client`](Self::check_client).
+    pub fn check_client_at(
+        &self,
+        chain: &[CertificateDer<'_>],
+        time: UnixTime,
+    ) -> Result<(), Error> {
+        self.0.policy().check_client(chain, time, &self.0.settings)
     }
 
     /// The names of a client that was admitted with `chain`, as [`allow_client_names`](AcceptorBuilder::allow_client_names)
@@ -251,6 +266,31 @@ impl Acceptor {
             outcome
         };
         counted.instrument(debug_span!("accept", ?source)).await
+    }
+}
+
+/// Judging open connections of the fallback.
+#[cfg(feature = "listener")]
+impl Acceptor {
+    pub(crate) fn trusts_chain(&self, chain: &[CertificateDer<'_>], time: UnixTime) -> bool {
+        let clients = &self.0.policy().clients;
+        (clients.as_ref()).is_some_and(|clients| clients.verify(chain, time).is_ok())
+    }
+
+    /// A chain that [was trusted](Self::trusts_chain) must still be.
+    pub(crate) fn check_fallback_at(
+        &self,
+        chain: &[CertificateDer<'_>],
+        was_trusted: bool,
+        time: UnixTime,
+    ) -> Result<(), Error> {
+        let Some(clients) = &self.0.policy().clients else {
+            return Ok(());
+        };
+        if was_trusted {
+            clients.verify(chain, time)?;
+        }
+        clients.check_fallback(chain, time)
     }
 }
 

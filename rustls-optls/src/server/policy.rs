@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rustls::ServerConfig;
 use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::server::NoServerSessionStorage;
 use rustls::server::danger::ClientCertVerifier;
+use rustls::{CertificateError, ServerConfig};
 
 use super::tickets::NoTickets;
 use crate::keys::CertifiedKey;
@@ -91,15 +91,16 @@ impl Policy {
         })
     }
 
-    /// Whether a full handshake would now admit the holder of `chain`, which is empty for an anonymous client.
+    /// Whether a full handshake at `time` would admit the holder of `chain`, which is empty for an anonymous client.
     pub fn check_client(
         &self,
         chain: &[CertificateDer<'_>],
+        time: UnixTime,
         settings: &Settings,
     ) -> Result<(), Error> {
         match &self.clients {
             Some(clients) if clients.mandatory || !chain.is_empty() => {
-                let kind = clients.check(chain)?.key_kind();
+                let kind = clients.check_at(chain, time)?.key_kind();
                 let allowed = settings.key_kinds.contains(&kind);
                 allowed.then_some(()).ok_or(Error::SuiteMismatch)
             }
@@ -120,24 +121,50 @@ impl ClientPolicy {
 
     /// The key that a client must hold to be admitted with `chain`.
     pub fn check(&self, chain: &[CertificateDer<'_>]) -> Result<CertifiedKey, Error> {
-        let (leaf, intermediates) = chain
-            .split_first()
-            .ok_or(rustls::Error::NoCertificatesPresented)?;
-        if let Some(chains) = &self.chains {
-            chains.verify_client_cert(leaf, intermediates, UnixTime::now())?;
-        }
+        self.check_at(chain, UnixTime::now())
+    }
+
+    fn check_at(
+        &self,
+        chain: &[CertificateDer<'_>],
+        time: UnixTime,
+    ) -> Result<CertifiedKey, Error> {
+        let leaf = self.verify(chain, time)?;
         self.trust.check_pins(leaf)?;
         let key = certified_key(leaf)?;
         self.authorize(chain)?;
         Ok(key)
     }
 
-    /// Offering no OPTLS must not get a client around this policy.
-    pub fn check_fallback(&self, chain: Option<&[CertificateDer<'_>]>) -> Result<(), Error> {
-        match chain.unwrap_or_default() {
+    /// The leaf of `chain`, if that leads to one of our roots and is not revoked.
+    pub fn verify<'a>(
+        &self,
+        chain: &'a [CertificateDer<'a>],
+        time: UnixTime,
+    ) -> Result<&'a CertificateDer<'a>, Error> {
+        let (leaf, intermediates) = chain
+            .split_first()
+            .ok_or(rustls::Error::NoCertificatesPresented)?;
+        if let Some(chains) = &self.chains {
+            chains.verify_client_cert(leaf, intermediates, time)?;
+        }
+        Ok(leaf)
+    }
+
+    /// Offering no OPTLS must not get a client around this policy. The fallback may have roots of its own, though.
+    pub fn check_fallback(
+        &self,
+        chain: &[CertificateDer<'_>],
+        time: UnixTime,
+    ) -> Result<(), Error> {
+        const REVOKED: rustls::Error = rustls::Error::InvalidCertificate(CertificateError::Revoked);
+        match chain {
             [] if self.mandatory => Err(rustls::Error::NoCertificatesPresented.into()),
             [] => Ok(()),
-            chain => self.authorize(chain),
+            _ => match self.verify(chain, time) {
+                Err(Error::Tls(error)) if error == REVOKED => Err(error.into()),
+                _ => self.authorize(chain),
+            },
         }
     }
 

@@ -36,7 +36,7 @@ impl Acceptor {
     /// Replaces all certificates and, if `client_trust` is given, which clients are accepted.
     ///
     /// Handshakes under way finish with the old settings. Tickets are resumed only if the new ones would accept
-    /// them. Open connections stay open: [`check_client`](Self::check_client) tells which to close.
+    /// them. Open connections stay open: [`check_client_at`](Self::check_client_at) tells which to close.
     ///
     /// # Errors
     ///

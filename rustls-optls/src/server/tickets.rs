@@ -172,7 +172,9 @@ impl Note {
             && settings.allows(note.suite)
             && still_certified
             && verifiable
-            && policy.check_client(chain, settings).is_ok();
+            && policy
+                .check_client(chain, UnixTime::now(), settings)
+                .is_ok();
         acceptable.then_some(note)
     }
 

@@ -5,14 +5,18 @@ use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use axum::extract::ConnectInfo;
 use axum::routing::get;
+use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::CertificateDer;
-use rustls_optls::{Acceptor, Connector, Error, Listener, ListenerHandle, Peer, Socket};
+use rustls::{ClientConfig, ServerConfig};
+use rustls_optls::{Acceptor, Connector, Error, Listener, ListenerHandle, Peer, Socket, Trust};
+use rustls_pq::{Authority, SigningKey, Validity};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket, TcpStream, UnixListener, UnixStream};
-use tokio_rustls::{client, server};
+use tokio_rustls::{TlsConnector, client, server};
 
 use crate::support::*;
 
@@ -123,6 +127,12 @@ async fn the_address_with_the_most_loses_its_quietest_connection() {
     let (mut busy, mut quiet) = (open(2).await, open(2).await);
     talk(&mut busy.0, &mut busy.1).await;
     let mut newcomer = open(3).await;
+    let has_keepalive = newcomer
+        .1
+        .get_ref()
+        .0
+        .with_raw(|raw| raw.keepalive().unwrap());
+    assert_eq!(has_keepalive, Some(true));
 
     // The client sees the end although the server's task has not touched its stream.
     assert!(quiet.0.read_u8().await.is_err());
@@ -136,6 +146,27 @@ async fn the_address_with_the_most_loses_its_quietest_connection() {
     assert_eq!(handle.open_connections(), 3);
     drop((alone, busy, newcomer));
     assert_eq!(handle.open_connections(), 0);
+}
+
+#[tokio::test]
+async fn a_newcomer_for_whom_no_place_comes_free_is_closed() {
+    let (listener, address) = listen(classical_server().build().unwrap()).await;
+    let mut listener = listener.max_connections(NonZeroUsize::MIN);
+    let connector = classical_client().build().unwrap();
+    let (mut near, far) = tokio::join!(secure(&connector, dial(1, address).await), listener.next());
+    let refused = async {
+        let mut newcomer = secure(&connector, dial(2, address).await).await;
+        while newcomer.get_ref().1.tls13_tickets_received() == 0 {
+            let _ = tokio::time::timeout(Duration::from_millis(10), newcomer.read_u8()).await;
+        }
+        tokio::time::pause();
+        newcomer.read(&mut [0]).await.unwrap_err()
+    };
+    tokio::select! {
+        error = refused => assert_eq!(error.kind(), ErrorKind::UnexpectedEof),
+        _ = listener.next() => panic!("it was handed over"),
+    }
+    talk(&mut near, &mut far.unwrap().0).await;
 }
 
 #[tokio::test]
@@ -235,4 +266,61 @@ async fn a_client_that_is_refused_during_its_handshake_is_not_handed_over() {
         failure = refused => assert_eq!(failure, Error::NotAuthorized.to_string()),
         _ = listener.next() => panic!("it was handed over"),
     }
+}
+
+/// An ordinary client with a certificate from `ca`.
+fn ordinary_client(ca: &Authority) -> (TlsConnector, pki::Chain) {
+    let key = SigningKey::generate("p256".parse().unwrap()).unwrap();
+    let chain = ca.issue(&pki::client_leaf(), &key.public_key()).unwrap();
+    let builder = ClientConfig::builder_with_provider(default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().unwrap();
+    let builder = builder.with_root_certificates(pki::roots());
+    let config = builder.with_client_auth_cert(chain.clone(), key.to_der());
+    (Arc::new(config.unwrap()).into(), chain)
+}
+
+#[tokio::test]
+async fn clients_of_the_fallback_are_closed_when_they_are_revoked_or_their_root_goes() {
+    let [leaving, foreign] = ["Leaving", "Only the fallback's"].map(pki::authority);
+    let roots = |others: &[&Authority]| {
+        let mut roots = pki::roots();
+        roots.extend(others.iter().flat_map(|ca| ca.root_store().unwrap().roots));
+        Trust::roots(roots)
+    };
+    let provider = Arc::new(default_provider());
+    let verifier = roots(&[&leaving, &foreign]).client_verifier(&provider, true);
+    let fallback = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_client_cert_verifier(verifier.unwrap())
+        .with_cert_resolver(pki::ordinary_server("localhost").cert_resolver);
+    let acceptor = server().require_client_certificates(roots(&[&leaving]));
+    let acceptor = acceptor.fallback(fallback).build().unwrap();
+    let (mut listener, address) = listen(acceptor.clone()).await;
+
+    let clients = [&*pki::CA, &leaving, &pki::CA, &foreign].map(ordinary_client);
+    let mut open = Vec::new();
+    for (client, _) in &clients {
+        let near = client.connect(localhost(), dial(1, address).await);
+        let (near, far) = tokio::join!(near, listener.next());
+        open.push((near.unwrap(), far.unwrap().0));
+    }
+    assert!(listener.handle().close_refused().is_empty());
+
+    let (revoked, chain) = &clients[0];
+    let list = pki::CA.revoke(chain, None, Validity::days(30).unwrap());
+    let trust = roots(&[]).with_revocation_lists([list.unwrap()]);
+    (acceptor.reload([pki::server_identity()], Some(trust.unwrap()))).unwrap();
+    assert_eq!(listener.handle().close_refused().len(), 2);
+    for (near, far) in &mut open[2..] {
+        talk(near, far).await;
+    }
+
+    // The fallback's own verifier has not heard of the list.
+    let (near, far) = link::Link::pair();
+    let (_near, far) = tokio::join!(
+        revoked.connect(localhost(), near),
+        acceptor.accept(far, None)
+    );
+    assert!(far.unwrap_err().to_string().contains("Revoked"));
 }

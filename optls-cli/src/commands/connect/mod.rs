@@ -56,7 +56,7 @@ fn parse_path(path: &str) -> Result<String> {
 pub fn run(args: Args) -> Result<()> {
     let name = args.client.name()?;
     let (record, phases) = mpsc::channel();
-    let (builder, _) = args.client.load()?;
+    let builder = args.client.builder(args.client.read_files()?);
     let mut builder = builder
         .alpn_protocols(["http/1.1"])
         .key_policy(KeyPolicy::pooled(1, REPLY_TIMEOUT))

@@ -33,39 +33,67 @@ pub async fn fetch(
 
 async fn read(stream: &mut (impl AsyncRead + Unpin)) -> Result<Vec<u8>> {
     let mut reply = Vec::new();
-    let mut whole_len = None;
-    while whole_len.is_none_or(|len| reply.len() < len) {
-        match (stream.read_buf(&mut reply).await, whole_len) {
-            (Ok(1..), _) => {}
-            (Ok(0), None) => break,
-            (Err(error), _) if error.kind() != ErrorKind::UnexpectedEof => bail!(error),
-            (_, Some(len)) => bail!("the reply ends after {} of its {len} bytes", reply.len()),
-            (Err(_), None) if reply.is_empty() => bail!("the server closed without a reply"),
-            (Err(_), None) => {
-                tracing::warn!("the reply may be cut short: it has no length and no close_notify");
-                break;
+    let mut length = Length::NotYetKnown;
+    loop {
+        let has_close_notify = match stream.read_buf(&mut reply).await {
+            Ok(0) => true,
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => false,
+            Err(error) => bail!(error),
+            Ok(_) => {
+                ensure!(
+                    reply.len() <= MAX_LEN,
+                    "the reply is larger than {MAX_LEN} bytes"
+                );
+                if let Length::NotYetKnown = length {
+                    length = Length::of(&reply);
+                }
+                match length {
+                    Length::Declared(len) if reply.len() >= len => return Ok(reply),
+                    _ => continue,
+                }
             }
+        };
+        match length {
+            Length::NotYetKnown if reply.is_empty() => bail!("the server closed without a reply"),
+            Length::NotYetKnown => bail!("the reply ends within its header"),
+            Length::Declared(len) => {
+                bail!("the reply ends after {} of its {len} bytes", reply.len())
+            }
+            Length::ToTheEnd if has_close_notify => return Ok(reply),
+            Length::ToTheEnd => bail!("the reply was cut: it has no length and no close_notify"),
         }
-        ensure!(
-            reply.len() <= MAX_LEN,
-            "the reply is larger than {MAX_LEN} bytes"
-        );
-        whole_len = whole_len.or_else(|| declared_len(&reply));
     }
-    Ok(reply)
 }
 
-/// The length of the whole reply, once a header that tells it has arrived.
-fn declared_len(reply: &[u8]) -> Option<usize> {
-    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-    let mut response = httparse::Response::new(&mut headers);
-    let httparse::Status::Complete(head_len) = response.parse(reply).ok()? else {
-        return None;
-    };
+/// How long a whole reply is.
+#[derive(Clone, Copy)]
+enum Length {
+    NotYetKnown,
+    Declared(usize),
+    /// It names no length, or is not HTTP.
+    ToTheEnd,
+}
+
+impl Length {
+    fn of(start: &[u8]) -> Self {
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut response = httparse::Response::new(&mut headers);
+        match response.parse(start) {
+            Ok(httparse::Status::Partial) => Self::NotYetKnown,
+            Ok(httparse::Status::Complete(head_len)) => body_len(&response)
+                .map_or(Self::ToTheEnd, |len| {
+                    Self::Declared(head_len.saturating_add(len))
+                }),
+            Err(_) => Self::ToTheEnd,
+        }
+    }
+}
+
+fn body_len(response: &httparse::Response) -> Option<usize> {
     if matches!(response.code, Some(204 | 304)) {
-        return Some(head_len);
+        return Some(0);
     }
     let mut headers = response.headers.iter();
     let length = headers.find(|header| header.name.eq_ignore_ascii_case("content-length"))?;
-    head_len.checked_add(str::from_utf8(length.value).ok()?.parse().ok()?)
+    str::from_utf8(length.value).ok()?.parse().ok()
 }

@@ -1,8 +1,9 @@
 //! `optls serve`: accepts OPTLS, and serves a page or forwards to a plain service.
 
-mod forward;
+mod proxy;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +11,13 @@ use anyhow::Result;
 use axum::Router;
 use rustls_optls::tokio_rustls::server::TlsStream;
 use rustls_optls::{Listener, ListenerHandle, Peer, Socket};
-use tokio::task::JoinSet;
+use tokio::io::AsyncWriteExt;
 use tokio_util::sync::CancellationToken;
 
-use crate::endpoint::socket::Port;
-use crate::endpoint::{self, Address, ServerArgs, ServerState};
-use crate::service::{Service, ServiceArgs, http};
-use forward::ProxyVersion;
+use crate::endpoint::{self, Address, ServerArgs, ServerState, socket};
+use crate::service::relay::{self, Session};
+use crate::service::{self, CONNECT_TIMEOUT, Service, ServiceArgs, http};
+use proxy::ProxyVersion;
 
 const PAGE_PROTOCOLS: [&str; 2] = ["h2", "http/1.1"];
 
@@ -39,6 +40,9 @@ pub struct Args {
     /// Pass each connection on to this plain service, or to unix:PATH
     #[arg(long, value_name = "HOST:PORT", value_parser = Address::remote)]
     forward: Option<Address>,
+    /// Forward every client, without --client-ca, even if --listen is not loopback
+    #[arg(long, requires = "forward", conflicts_with = "client_ca")]
+    allow_anyone: bool,
     /// The application protocols of that service, such as h2,http/1.1
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "forward", value_parser = endpoint::parse_protocol)]
     alpn: Vec<String>,
@@ -51,7 +55,7 @@ pub struct Args {
     /// How long a client of the page may take for its first request [default: 10s]
     #[arg(long, value_name = "TIME", conflicts_with = "forward", value_parser = humantime::parse_duration)]
     header_timeout: Option<Duration>,
-    /// Beyond this many unfinished handshakes, each new one displaces one
+    /// Beyond this many unfinished handshakes, each new connection displaces one of them
     #[arg(long, value_name = "N", default_value = "1024")]
     max_handshakes: NonZeroUsize,
     #[command(flatten)]
@@ -70,18 +74,16 @@ pub fn run(args: Args) -> Result<()> {
         Some(_) => (args.alpn.clone(), 2),
         None => (PAGE_PROTOCOLS.map(String::from).into(), 1),
     };
-    args.service.start_recording()?;
+    let process = args.service.start()?;
     let state = args.server.load(protocols)?;
-    let limit = args.service.connection_limit(files_each)?;
-    args.service.run(&args.listen, |port, stopping| {
-        let listener = match port {
-            Port::Tcp(port) => Listener::tcp(port, state.acceptor.clone()),
-            Port::Unix(port) => Listener::unix(port, state.acceptor.clone()),
-        };
-        let listener = listener
+    let room = args.service.room(files_each, args.max_handshakes.get())?;
+    let is_open = args.forward.is_some() && !args.server.verifies_clients() && !args.allow_anyone;
+    let risk = is_open.then_some("use the service, since there is no --client-ca");
+    process.run(&args.listen, risk, |port, stopping| {
+        let listener = Listener::on(port, state.acceptor.clone())
             .proxy_protocol(args.accept_proxy)
-            .max_handshakes(args.max_handshakes)
-            .max_connections(limit);
+            .max_handshakes(room.handshakes)
+            .max_connections(room.connections);
         let server = Arc::new(Server {
             args: args.clone(),
             state,
@@ -97,23 +99,42 @@ impl Server {
         mut listener: Listener<Socket>,
         stopping: CancellationToken,
     ) {
-        let mut tasks = JoinSet::new();
-        let accepting = async {
-            while let Some((stream, peer)) = listener.next().await {
-                while tasks.try_join_next().is_some() {}
-                metrics::counter!("optls_connections_total").increment(1);
-                match self.args.forward.clone() {
-                    Some(service) => tasks.spawn(self.clone().forward(stream, peer, service)),
-                    None => tasks.spawn(self.page(stream, &peer, stopping.clone())),
-                };
+        while let Some((stream, peer)) = listener.next().await {
+            service::count_connection();
+            match self.args.forward.clone() {
+                Some(address) => tokio::spawn(self.forward(stream, peer, address)),
+                None => tokio::spawn(self.page(stream, &peer, stopping.clone())),
+            };
+        }
+    }
+
+    fn forward(
+        &self,
+        stream: TlsStream<Socket>,
+        peer: Peer,
+        address: Address,
+    ) -> impl Future<Output = ()> + use<> {
+        let (secure, connection) = stream.into_inner();
+        let tls = connection.protocol_version();
+        let header =
+            (self.args.send_proxy).map(|it| it.header(&peer, secure.server_address(), tls));
+        let session = Session::new(connection);
+        let idle_timeout = self.args.service.idle_timeout(None);
+        async move {
+            let forwarding = async {
+                let header = header.transpose()?.unwrap_or_default();
+                let mut plain = Box::pin(socket::connect(&address, CONNECT_TIMEOUT)).await?;
+                relay::set_reset_on_close(&plain, true);
+                plain.write_all(&header).await?;
+                Ok(relay::run(&secure, &session, &plain, idle_timeout).await?)
+            };
+            tokio::select! {
+                biased;
+                // Whoever closed it has logged why.
+                _ = secure.closed() => {}
+                outcome = forwarding => service::report_failure(peer.address, outcome),
             }
-        };
-        let shutting_down = async {
-            stopping.cancelled().await;
-            self.connections.shut_down().await;
-        };
-        tokio::join!(accepting, shutting_down);
-        while tasks.join_next().await.is_some() {}
+        }
     }
 
     fn page(
@@ -124,7 +145,8 @@ impl Server {
     ) -> impl Future<Output = ()> + use<> {
         let greeting = format!("Hello over {negotiated}. You are {}.\n", negotiated.peer);
         let default = http::Timeouts::DEFAULT;
-        let next_request = self.args.service.idle_timeout_or(default.next_request);
+        let next_request = self.args.service.idle_timeout(Some(default.next_request));
+        let next_request = next_request.unwrap_or(Duration::MAX);
         let timeouts = http::Timeouts {
             first_request: (self.args.header_timeout)
                 .unwrap_or(default.first_request.min(next_request)),
@@ -139,15 +161,18 @@ impl Service for Server {
     fn reload(&self) -> Result<()> {
         self.args.server.reload(&self.state)?;
         for peer in self.connections.close_refused() {
-            let (address, subject) = (peer.address, peer.subject().unwrap_or_default());
+            let address = peer.address;
+            let subject = peer.subject().unwrap_or_default();
             tracing::warn!("closed the connection of {address}: {subject} is now refused");
         }
         Ok(())
     }
 
+    fn paths(&self) -> Vec<&PathBuf> {
+        self.args.server.paths()
+    }
+
     fn record_metrics(&self) {
         self.state.acceptor.record_metrics();
-        let open = self.connections.open_connections();
-        metrics::gauge!("optls_connections_open").set(open as f64);
     }
 }

@@ -1,26 +1,28 @@
 //! `optls tunnel`: accepts plain connections, and carries each over OPTLS.
 
-mod carry;
-mod connections;
+mod servers;
 
-use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
-use rustls::pki_types::ServerName;
-use tokio::sync::watch;
+use rustls::pki_types::{ServerName, UnixTime};
+use rustls_optls::net::Port;
+use rustls_optls::{Connector, Error, Socket};
 use tokio::time::sleep;
-use tokio_util::sync::CancellationToken;
 
-use crate::endpoint::socket::Port;
-use crate::endpoint::{self, Address, ClientArgs};
-use crate::service::{Service, ServiceArgs};
-use carry::Settings;
-use connections::Connections;
+use crate::endpoint::{self, Address, ClientArgs, socket};
+use crate::service::relay::{self, Session};
+use crate::service::{self, CONNECT_TIMEOUT, Service, ServiceArgs};
+use servers::{Server, Servers};
 
-const ACCEPT_BACKOFF: Duration = Duration::from_millis(50);
+/// However slow the first handshake is, a burst gains by waiting for its tickets.
+const TICKET_WAIT: Duration = Duration::from_mins(1);
+/// The pauses before a handshake is tried again. Nothing of the client's has been sent by then.
+const RETRY_MILLISECONDS: [u64; 7] = [10, 50, 200, 500, 1000, 2000, 4000];
+/// How many of those tries a server gets that closes without a word, as in a restart.
+const RETRIES_AFTER_CLOSE: usize = 3;
 
 /// Accept plain connections, and carry each to a server over OPTLS
 #[derive(clap::Args)]
@@ -36,6 +38,9 @@ pub struct Args {
     /// Where to listen, or unix:PATH; port 0 picks a free one
     #[arg(long, value_name = "HOST:PORT")]
     listen: Address,
+    /// Lend --cert to whoever reaches --listen, even if that is not loopback
+    #[arg(long)]
+    allow_anyone: bool,
     /// The application protocol that the clients speak, such as h2
     #[arg(long, value_name = "NAME", value_parser = endpoint::parse_protocol)]
     alpn: Option<String>,
@@ -49,75 +54,112 @@ pub struct Args {
 struct Tunnel {
     args: Args,
     name: ServerName<'static>,
-    settings: watch::Sender<Arc<Settings>>,
-    open_connections: AtomicUsize,
+    connector: Connector,
+    servers: Servers,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.service.start_recording()?;
-    let tunnel = Arc::new(Tunnel {
-        name: args.client.name()?,
-        settings: watch::Sender::new(Settings::load(&args)?),
-        args,
-        open_connections: AtomicUsize::new(0),
-    });
-    let Args {
-        service, listen, ..
-    } = &tunnel.args;
-    let limit = service.connection_limit(2)?;
-    service.run(listen, |port, stopping| {
-        (
-            tunnel.clone(),
-            tunnel.clone().accept_all(port, limit, stopping),
-        )
+    let process = args.service.start()?;
+    let tunnel = Arc::new(Tunnel::new(args)?);
+    let args = &tunnel.args;
+    let room = args.service.room(2, 0)?;
+    let lends_certificate = args.client.has_certificate() && !args.allow_anyone;
+    let risk = lends_certificate.then_some("use this tunnel's certificate");
+    process.run(&args.listen, risk, |port, _| {
+        (port.connections()).limit(|limits| limits.open = room.connections.get());
+        (tunnel.clone(), tunnel.clone().accept_all(port))
     })
 }
 
 impl Tunnel {
-    async fn accept_all(
-        self: Arc<Self>,
-        port: Port,
-        limit: NonZeroUsize,
-        stopping: CancellationToken,
-    ) {
-        let mut connections = Connections::default();
-        loop {
-            tokio::select! {
-                // A client that has already connected is served, even after the signal to stop.
-                biased;
-                Some(()) = connections.finish_one() => {}
-                arrived = port.accept() => match arrived {
-                    Ok((plain, client)) => {
-                        if connections.len() >= limit.get() {
-                            connections.displace_quietest();
-                        }
-                        connections.start(&self, plain, client);
-                    }
-                    Err(error) => {
-                        tracing::warn!("cannot accept: {error}");
-                        sleep(ACCEPT_BACKOFF).await;
-                    }
-                },
-                () = stopping.cancelled() => break,
-            }
-            self.open_connections.store(connections.len(), Relaxed);
+    fn new(args: Args) -> Result<Self> {
+        let name = args.client.name()?;
+        let files = args.client.read_files()?;
+        let fallback = files.fallback.clone();
+        let mut builder = (args.client.builder(files))
+            .alpn_protocols(args.alpn.clone())
+            .wait_for_tickets(TICKET_WAIT);
+        if let Some(timeout) = args.timeout {
+            builder = builder.handshake_timeout(timeout);
         }
-        drop(port);
-        while connections.finish_one().await.is_some() {
-            self.open_connections.store(connections.len(), Relaxed);
+        let connector = builder.build()?;
+        Ok(Self {
+            servers: Servers::new(connector.clone(), name.clone(), fallback),
+            args,
+            name,
+            connector,
+        })
+    }
+
+    async fn accept_all(self: Arc<Self>, mut port: Port) {
+        while let Some(plain) = port.accept().await {
+            // From the start, so that a failed handshake does not look like an empty reply.
+            relay::set_reset_on_close(&plain, true);
+            service::count_connection();
+            let tunnel = self.clone();
+            tokio::spawn(async move {
+                service::report_failure(plain.client_address(), tunnel.carry(&plain).await);
+            });
+        }
+    }
+
+    async fn carry(&self, plain: &Socket) -> Result<()> {
+        // Boxed, so that an open connection does not keep a handshake's memory.
+        let (secure, session, server) = Box::pin(self.dial()).await?;
+        let idle_timeout = self.args.service.idle_timeout(None);
+        tokio::select! {
+            biased;
+            refusal = server.until_refused() => Err(refusal),
+            outcome = relay::run(&secure, &session, plain, idle_timeout) => Ok(outcome?),
+        }
+    }
+
+    async fn dial(&self) -> Result<(Socket, Session, Arc<Server>)> {
+        let client = &self.args.client;
+        let limit = self.args.timeout.unwrap_or(CONNECT_TIMEOUT);
+        let mut pauses = RETRY_MILLISECONDS.into_iter().enumerate();
+        loop {
+            let socket = socket::connect(&client.server, limit).await?;
+            let start = UnixTime::now();
+            let error = match self.connector.connect(self.name.clone(), socket).await {
+                Ok(stream) => {
+                    let (socket, connection) = stream.into_inner();
+                    let server = self.servers.admit(&connection, start)?;
+                    return Ok((socket, Session::new(connection), server));
+                }
+                Err(error) => error,
+            };
+            match pauses.next() {
+                Some((retries, pause)) if may_pass(&error, retries) => {
+                    sleep(Duration::from_millis(pause)).await;
+                }
+                _ => return Err(client.explain(error)),
+            }
         }
     }
 }
 
+fn may_pass(error: &Error, retries: usize) -> bool {
+    let was_closed = matches!(error, Error::Closed | Error::Io(_));
+    error.is_overloaded() || was_closed && retries < RETRIES_AFTER_CLOSE
+}
+
 impl Service for Tunnel {
     fn reload(&self) -> Result<()> {
-        self.settings.send_replace(Settings::load(&self.args)?);
+        let files = self.args.client.read_files()?;
+        self.connector.reload(files.trust, files.identity)?;
+        if let Some(verifier) = &files.fallback {
+            self.connector.replace_fallback(verifier.clone());
+        }
+        self.servers.recheck(files.fallback);
         Ok(())
     }
 
+    fn paths(&self) -> Vec<&PathBuf> {
+        self.args.client.paths()
+    }
+
     fn record_metrics(&self) {
-        self.settings.borrow().connector.record_metrics();
-        let open = self.open_connections.load(Relaxed);
-        metrics::gauge!("optls_connections_open").set(open as f64);
+        self.connector.record_metrics();
     }
 }

@@ -7,7 +7,6 @@ use std::io::{self, BufRead, ErrorKind, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustls::Connection;
-use rustls::pki_types::CertificateDer;
 
 /// More than the headers and tags of the records that one read can fill.
 const OVERHEAD: usize = 512;
@@ -19,8 +18,8 @@ pub struct Session(Box<Mutex<Connection>>);
 /// What to write for one read.
 pub struct Output {
     pub bytes: Vec<u8>,
-    /// Whether the sender has ended its direction in good order.
-    pub is_last: bool,
+    /// How the sender has ended its direction, if it has.
+    pub end: Option<io::Result<()>>,
 }
 
 impl Session {
@@ -31,7 +30,7 @@ impl Session {
         Self(Box::new(Mutex::new(connection)))
     }
 
-    /// Encrypts `plaintext`, or for `None` the end of this direction.
+    /// Encrypts `plaintext`, after any alert that is queued. `None` is the end of this direction.
     pub fn seal(&self, plaintext: Option<&[u8]>) -> io::Result<Output> {
         let mut connection = self.connection();
         match plaintext {
@@ -42,8 +41,8 @@ impl Session {
         while connection.wants_write() {
             connection.write_tls(&mut bytes)?;
         }
-        let is_last = plaintext.is_none();
-        Ok(Output { bytes, is_last })
+        let end = plaintext.is_none().then_some(Ok(()));
+        Ok(Output { bytes, end })
     }
 
     /// Decrypts `records`, after whatever came with the handshake. `None` is the socket's end.
@@ -54,26 +53,23 @@ impl Session {
         };
         let mut connection = self.connection();
         let mut bytes = Vec::with_capacity(records.len());
-        loop {
+        let end = loop {
             let state = connection.process_new_packets();
-            let state = state.map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
+            // What came before a bad record or an alert is still delivered.
             let mut reader = connection.reader();
             while let Ok(chunk @ [_, ..]) = reader.fill_buf() {
                 let len = chunk.len();
                 bytes.extend_from_slice(chunk);
                 reader.consume(len);
             }
-            let is_last = state.peer_has_closed();
-            if is_last || records.is_empty() {
-                return Ok(Output { bytes, is_last });
-            }
-            connection.read_tls(&mut records)?;
-        }
-    }
-
-    /// The peer's certificates, leaf first.
-    pub fn peer_chain(&self) -> Vec<CertificateDer<'static>> {
-        (self.connection().peer_certificates().unwrap_or_default()).to_vec()
+            match state {
+                Err(error) => break Some(Err(io::Error::new(ErrorKind::InvalidData, error))),
+                Ok(state) if state.peer_has_closed() => break Some(Ok(())),
+                Ok(_) if records.is_empty() => break None,
+                Ok(_) => connection.read_tls(&mut records)?,
+            };
+        };
+        Ok(Output { bytes, end })
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {

@@ -19,15 +19,15 @@ impl Activity {
         }
     }
 
-    pub fn last(&self) -> Instant {
+    fn last(&self) -> Instant {
         self.start + Duration::from_micros(self.micros.load(Relaxed))
     }
 
-    pub(super) fn touch(&self) {
+    pub fn touch(&self) {
         (self.micros).store(self.start.elapsed().as_micros() as u64, Relaxed);
     }
 
-    pub(super) async fn silence(&self, length: Duration) {
+    pub async fn silence(&self, length: Duration) {
         while let Some(rest) = length.checked_sub(self.last().elapsed()) {
             sleep(rest).await;
         }
