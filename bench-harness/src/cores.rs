@@ -3,8 +3,9 @@
 use std::str::FromStr;
 use std::{fs, io};
 
-use crate::results::Placement;
-use crate::{Error, Mistake};
+use bench_results::{Mistake, Placement};
+
+use crate::Error;
 
 /// The most cores that Linux's `cpu_set_t` can name.
 const MAX_CORES: usize = 1024;
@@ -30,27 +31,16 @@ pub enum Cores {
 }
 
 impl Cores {
-    /// For two machines, of which the server's offers these cores.
-    pub(crate) fn place_apart(&self, remote: Vec<usize>) -> Result<Placement, Error> {
+    /// `remote` has the cores of the server's machine, if that is another.
+    pub(crate) fn place(&self, remote: Option<Vec<usize>>) -> Result<Placement, Error> {
+        let offered = remote.clone().unwrap_or_else(available);
         let (client_cores, server_cores) = match self {
-            Self::Split | Self::Shared => (available(), remote.clone()),
+            Self::Split if remote.is_none() => split(available(), first_sibling),
+            Self::Split | Self::Shared => (available(), offered.clone()),
             Self::Listed { client, server } => (client.clone(), server.clone()),
         };
         check(&client_cores, available())?;
-        check(&server_cores, remote)?;
-        Ok(Placement {
-            client_cores,
-            server_cores,
-        })
-    }
-
-    pub(crate) fn place(&self) -> Result<Placement, Error> {
-        let (client_cores, server_cores) = match self {
-            Self::Split => split(available(), first_sibling),
-            Self::Shared => (available(), available()),
-            Self::Listed { client, server } => (client.clone(), server.clone()),
-        };
-        check(&[&client_cores[..], &server_cores].concat(), available())?;
+        check(&server_cores, offered)?;
         Ok(Placement {
             client_cores,
             server_cores,
@@ -62,19 +52,18 @@ impl FromStr for Cores {
     type Err = Mistake;
 
     fn from_str(text: &str) -> Result<Self, Mistake> {
+        const EXPECTED: &str = "split, shared, or the client's and the server's, such as 0-2/3,7";
         let listed = || {
             let (client, server) = text.split_once('/')?;
-            let (client, server) = (list(client)?, list(server)?);
-            Some(Self::Listed { client, server })
+            Some(Self::Listed {
+                client: list(client)?,
+                server: list(server)?,
+            })
         };
         match text {
             "split" => Ok(Self::Split),
             "shared" => Ok(Self::Shared),
-            _ => listed().ok_or_else(|| {
-                Mistake::new(format!(
-                    "{text:?} is not split, shared, or the client's and the server's cores, such as 0-2/3,7"
-                ))
-            }),
+            _ => listed().ok_or_else(|| Mistake::value("cores", text, EXPECTED)),
         }
     }
 }
@@ -138,9 +127,9 @@ fn first_sibling(core: usize) -> usize {
 fn list(text: &str) -> Option<Vec<usize>> {
     let number = |text: &str| {
         text.trim()
-            .parse::<usize>()
+            .parse()
             .ok()
-            .filter(|&core| core < MAX_CORES)
+            .filter(|&core: &usize| core < MAX_CORES)
     };
     let mut cores = std::collections::BTreeSet::new();
     for range in text.split(',') {
@@ -168,7 +157,8 @@ mod tests {
 
     #[test]
     fn lists_are_read_as_taskset_reads_them() {
-        let (client, server) = (vec![0, 1, 2], vec![3, 7]);
+        let client = vec![0, 1, 2];
+        let server = vec![3, 7];
         assert_eq!("0-2/7,3".parse(), Ok(Cores::Listed { client, server }));
         for text in ["", "0", "0/", "2-1/3", "0/1024", "0/1/2", "half"] {
             assert!(text.parse::<Cores>().is_err(), "{text}");

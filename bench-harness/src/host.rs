@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use csidh_nike::Backend;
+use bench_results::{Case, Machine};
 use netsetup::Emulator;
 use serde::{Deserialize, Serialize};
 
-use crate::results::Machine;
-use crate::{Case, cores};
+use crate::cores;
+use crate::recipe::Recipe;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Host {
@@ -29,16 +29,14 @@ impl Host {
         let model = processors
             .lines()
             .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-        let sets = cases.iter().filter_map(|case| case.set());
+        let recipes = cases.iter().filter_map(|case| Recipe::of(case).ok()?);
         let machine = Machine {
             product_version: env!("CARGO_PKG_VERSION").into(),
             cpu: model
                 .map_or(std::env::consts::ARCH, |(_, name)| name.trim())
                 .into(),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
-            backends: sets
-                .map(|set| (set.to_string(), Backend::fastest(set).to_string()))
-                .collect(),
+            backends: recipes.filter_map(|it| it.fastest_backend()).collect(),
             kernel: format!("Linux {}", read("/proc/sys/kernel/osrelease")),
             emulator,
         };

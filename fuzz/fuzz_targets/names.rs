@@ -14,7 +14,7 @@ fn round_trip<T: FromStr<Err: Debug + Display> + Display + Debug + PartialEq>(te
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     round_trip::<netsetup::Link>(text);
-    round_trip::<bench_harness::Case>(text);
+    round_trip::<bench_results::Case>(text);
     round_trip::<csidh_nike::ParameterSet>(text);
     round_trip::<rustls_pq::KeyExchange>(text);
     let _ = netsetup::units::duration(text);

@@ -4,7 +4,8 @@
 
 use std::fs;
 
-use bench_harness::{Format, Report, Results};
+use bench_report::{Format, Report, ReportOptions};
+use bench_results::Results;
 
 const FILES: [&str; 4] = [
     "samples.csv",
@@ -23,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let comparisons = [
-        Report::comparing(&results, &results),
+        Report::comparing(&results, &results, &ReportOptions::default()),
         Report::against_paper(&results),
     ];
     for report in comparisons

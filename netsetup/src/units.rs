@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Link, ParseError};
+use crate::parse_error::{MAX_TEXT_LEN, ParseError};
 
 /// Reads a time: `30.9 ms`, `500us`, `2 s`, `5min`, `1h`.
 ///
@@ -15,7 +15,7 @@ use crate::{Link, ParseError};
 ///
 /// - [`ParseError::Malformed`] if the text is not a number followed by a unit of time.
 /// - [`ParseError::OutOfRange`] above 1000 hours.
-/// - [`ParseError::TooLong`] if the text has more than [`Link::MAX_TEXT_LEN`] bytes.
+/// - [`ParseError::TooLong`] if the text has more than 200 bytes.
 pub fn duration(text: &str) -> Result<Duration, ParseError> {
     const EXPECTED: &str = "a time such as 30.9ms, 2s or 5min (with a unit and a decimal point)";
     let (number, unit) = split(text, EXPECTED)?;
@@ -77,7 +77,7 @@ pub(crate) fn thousandths(text: &str) -> Result<u64, ParseError> {
 }
 
 fn split<'a>(text: &'a str, expected: &'static str) -> Result<(f64, &'a str), ParseError> {
-    if text.len() > Link::MAX_TEXT_LEN {
+    if text.len() > MAX_TEXT_LEN {
         return Err(ParseError::TooLong);
     }
     let text = text.trim();

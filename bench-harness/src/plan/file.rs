@@ -1,15 +1,19 @@
 //! Plans as TOML.
 
 use std::collections::{BTreeMap, HashSet};
-use std::ops::Range;
 
+use bench_results::input::{choose, line_at};
+use bench_results::{Case, CaseOption, Commands, Effort, Load, MAX_ROWS, MAX_SAMPLES};
+use bench_results::{Mistake, Route, Row};
+use itertools::{Itertools, iproduct};
 use netsetup::{Link, units};
 use serde::Deserialize;
+use strum::VariantArray;
 use toml::{Spanned, Value};
 
-use super::{Case, Commands, Effort, Load, MAX_ROWS, Route, Row, Subject};
-use crate::Mistake;
-use crate::input::choose;
+use super::{Plan, checks, under};
+use crate::PlanError;
+use crate::recipe::Recipe;
 
 /// The top of the file, or one `[[experiment]]`, which inherits what it does not set.
 #[derive(Deserialize)]
@@ -17,11 +21,11 @@ use crate::input::choose;
 struct Section {
     cases: Option<Vec<Spanned<String>>>,
     links: Option<Vec<Spanned<String>>>,
-    sweep: Option<Sweep>,
-    samples: Count,
-    slow_samples: Count,
+    sweep: Option<BTreeMap<Spanned<String>, Vec<Spanned<Value>>>>,
+    samples: Option<Spanned<u64>>,
+    slow_samples: Option<Spanned<u64>>,
     time: Option<Spanned<String>>,
-    pairs: Count,
+    pairs: Option<Spanned<u64>>,
     take_turns: Option<bool>,
     timeout: Option<Spanned<String>>,
     load: Option<Spanned<Value>>,
@@ -31,211 +35,173 @@ struct Section {
     experiment: Vec<Spanned<Section>>,
 }
 
-type Count = Option<Spanned<u64>>;
-type Parsed = (Vec<Row>, BTreeMap<String, Commands>);
-type Sweep = BTreeMap<Spanned<String>, Vec<Spanned<Value>>>;
+/// A mistake, and the offset in the file at which it begins.
+struct Located(usize, PlanError);
 
-/// A mistake, and the bytes of the file that hold it.
-struct Located(Range<usize>, String);
-
-pub(super) fn parse(text: &str) -> Result<Parsed, Mistake> {
-    // TOML forbids the lone carriage returns of old editors.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    expand_file(&text).map_err(|Located(span, message)| {
-        let breaks_before = text
-            .bytes()
-            .take(span.start)
-            .filter(|&byte| byte == b'\n')
-            .count();
-        Mistake::new(message).on_line(breaks_before as u64 + 1)
-    })
+/// A section with what it inherits.
+struct Experiment<'a> {
+    own: &'a Section,
+    top: &'a Section,
+    start: usize,
 }
 
-fn expand_file(text: &str) -> Result<Parsed, Located> {
-    let top: Section = toml::from_str(text)
-        .map_err(|error| Located(error.span().unwrap_or_default(), error.message().into()))?;
-    let mut sections: Vec<_> = top
-        .experiment
-        .iter()
-        .map(|section| (section.span(), section.get_ref()))
-        .collect();
-    if sections.is_empty() {
-        sections.push((0..0, &top));
+pub(super) fn parse(text: &str) -> Result<Plan, PlanError> {
+    expand(text)
+        .map_err(|Located(offset, cause)| PlanError::OnLine(line_at(text, offset), cause.into()))
+}
+
+fn expand(text: &str) -> Result<Plan, Located> {
+    let top: &Section = &toml::from_str(text).map_err(|error| {
+        let cause = Mistake::Syntax(error.message().into());
+        Located(error.span().unwrap_or_default().start, cause.into())
+    })?;
+    let mut sections = Vec::from_iter(top.experiment.iter().map(|it| (it.span(), it.get_ref())));
+    let is_nested = |own: &Section| !own.experiment.is_empty() || !own.outside.is_empty();
+    if let Some((span, _)) = sections.iter().find(|(_, own)| is_nested(own)) {
+        return Err(Located(span.start, PlanError::Nested));
+    } else if sections.is_empty() {
+        sections.push((0..0, top));
     }
     let mut outside = BTreeMap::new();
     for (name, commands) in &top.outside {
-        commands.get_ref().check().map_err(at(commands.span()))?;
+        read(commands, checks::commands)?;
         outside.insert(name.clone(), commands.get_ref().clone());
     }
-    let (mut rows, mut seen) = (Vec::new(), HashSet::new());
-    for (span, section) in sections {
-        if let Some(nested) = section.experiment.first() {
-            return Err(Located(
-                nested.span(),
-                "experiments cannot be nested".into(),
-            ));
-        }
-        if !section.outside.is_empty() && !top.experiment.is_empty() {
-            return Err(Located(
-                span,
-                "commands go in an [outside.NAME] of their own".into(),
-            ));
-        }
-        for row in section.expand(&top, &span, MAX_ROWS - rows.len())? {
-            row.check(&mut seen, &outside).map_err(at(span.clone()))?;
+    let mut rows = Vec::new();
+    let mut seen = HashSet::new();
+    for (span, own) in sections {
+        let start = span.start;
+        for row in (Experiment { own, top, start }).rows(MAX_ROWS - rows.len())? {
+            checks::row(&row, &mut seen, &outside).map_err(|cause| Located(start, cause))?;
             rows.push(row);
         }
     }
-    Ok((rows, outside))
+    Ok(Plan { rows, outside })
 }
 
-impl Section {
-    fn expand(&self, top: &Self, span: &Range<usize>, room: usize) -> Result<Vec<Row>, Located> {
-        let cases: Vec<Subject> =
-            parse_all("cases", self.cases.as_ref().or(top.cases.as_ref()), span)?;
-        let links: Vec<Route> =
-            parse_all("links", self.links.as_ref().or(top.links.as_ref()), span)?;
-        let sweep = self.sweep.as_ref().or(top.sweep.as_ref());
-        let effort = self.effort(top)?;
+impl<'a> Experiment<'a> {
+    fn get<T>(&self, key: impl Fn(&'a Section) -> &'a Option<T>) -> Option<&'a T> {
+        key(self.own).as_ref().or(key(self.top).as_ref())
+    }
 
-        let sizes = sweep.into_iter().flat_map(BTreeMap::values).map(Vec::len);
-        if sizes
-            .chain([cases.len(), links.len()])
-            .map(|size| size.max(1))
-            .fold(1, usize::saturating_mul)
-            > room
+    fn rows(&self, room: usize) -> Result<Vec<Row>, Located> {
+        let cases = self.list("cases", |it| &it.cases, |text| known(text.parse()?))?;
+        let links: Vec<Route> = self.list("links", |it| &it.links, |text| Ok(text.parse()?))?;
+        let effort = self.effort()?;
+        let mut sweeps = Vec::from_iter(self.get(|it| &it.sweep).into_iter().flatten());
+        let sizes = sweeps.iter().map(|(_, values)| values.len().max(1));
+        if sizes.fold(
+            cases.len().saturating_mul(links.len()),
+            usize::saturating_mul,
+        ) > room
         {
-            return Err(Located(
-                span.clone(),
-                format!("a plan has at most {MAX_ROWS} rows"),
-            ));
+            let cause = Mistake::TooMany(MAX_ROWS as u64, "rows");
+            return Err(Located(self.start, cause.into()));
         }
-        let mut rows: Vec<_> = (cases.iter())
-            .flat_map(|case| {
-                links
-                    .iter()
-                    .map(move |&link| Row::new(case.clone(), link, effort))
-            })
-            .collect();
-        if let Some(load) = self.load.as_ref().or(top.load.as_ref()) {
-            let load = parse_load(load.get_ref()).map_err(at(load.span()))?;
-            rows = rows.into_iter().map(|row| row.under(&load)).collect();
+        let rows = iproduct!(cases, links).map(|(case, link)| Row::new(case, link, effort));
+        let mut rows = Vec::from_iter(rows);
+        if let Some(load) = self.get(|it| &it.load) {
+            let load = read(load, parse_load)?;
+            rows = rows.into_iter().map(|row| under(row, &load)).collect();
         }
         // Backwards, because the range of `jitter` depends on `rtt`. These need others to be set too.
         const DEPENDENT: [&str; 3] = ["key", "badloss", "goodloss"];
-        let mut sweeps = Vec::from_iter(sweep.into_iter().flatten().rev());
+        sweeps.reverse();
         sweeps.sort_by_key(|(option, _)| DEPENDENT.contains(&option.get_ref().as_str()));
-        for (option, values) in sweeps {
-            rows = vary(&rows, option, values)?;
-        }
-        Ok(rows)
+        (sweeps.into_iter()).try_fold(rows, |rows, (option, values)| vary(rows, option, values))
     }
 
-    fn effort(&self, top: &Self) -> Result<Effort, Located> {
-        let take_turns = self.take_turns.or(top.take_turns).unwrap_or(false);
+    fn list<T>(
+        &self,
+        name: &'static str,
+        key: fn(&Section) -> &Option<Vec<Spanned<String>>>,
+        parse: fn(&String) -> Result<T, PlanError>,
+    ) -> Result<Vec<T>, Located> {
+        let texts = self.get(key).filter(|texts| !texts.is_empty());
+        let texts = texts.ok_or(Located(self.start, PlanError::Missing(name)))?;
+        texts.iter().map(|text| read(text, parse)).collect()
+    }
+
+    fn effort(&self) -> Result<Effort, Located> {
         let mut effort = Effort {
-            take_turns,
+            take_turns: self.get(|it| &it.take_turns) == Some(&true),
             ..Effort::default()
         };
-        // The time comes first, since it lifts the default number of samples.
-        if let Some(time) = self.time.as_ref().or(top.time.as_ref()) {
-            effort = effort.limited(
-                None,
-                Some(units::duration(time.get_ref()).map_err(at(time.span()))?),
-            );
-            effort.check().map_err(at(time.span()))?;
+        if self.get(|it| &it.time).is_some() {
+            effort.samples = MAX_SAMPLES;
         }
-        if let Some(time) = self.timeout.as_ref().or(top.timeout.as_ref()) {
-            effort.timeout_s = units::duration(time.get_ref())
-                .map_err(at(time.span()))?
-                .as_secs_f64();
-            effort.check().map_err(at(time.span()))?;
-        }
-        let mut set_count = |own: &Count, inherited: &Count, set: fn(&mut Effort, u64)| {
-            own.as_ref().or(inherited.as_ref()).map_or(Ok(()), |count| {
-                set(&mut effort, *count.get_ref());
-                effort.check().map_err(at(count.span()))
+        let mut time = |key: Option<&Spanned<String>>, set: fn(&mut Effort, f64)| {
+            key.into_iter().try_for_each(|time| {
+                let seconds = read(time, |text| {
+                    Ok(units::duration(text).map_err(Mistake::Link)?)
+                })?;
+                set(&mut effort, seconds.as_secs_f64());
+                read(time, |_| checks::effort(&effort))
             })
         };
-        set_count(&self.samples, &top.samples, |effort, count| {
-            effort.samples = count
+        time(self.get(|it| &it.time), |it, s| it.time_s = Some(s))?;
+        time(self.get(|it| &it.timeout), |it, s| it.timeout_s = s)?;
+        let mut count = |key: Option<&Spanned<u64>>, set: fn(&mut Effort, u64)| {
+            key.into_iter().try_for_each(|count| {
+                set(&mut effort, *count.get_ref());
+                read(count, |_| checks::effort(&effort))
+            })
+        };
+        count(self.get(|it| &it.samples), |it, n| it.samples = n)?;
+        count(self.get(|it| &it.slow_samples), |it, n| {
+            it.slow_samples = Some(n)
         })?;
-        set_count(&self.slow_samples, &top.slow_samples, |effort, count| {
-            effort.slow_samples = Some(count)
-        })?;
-        set_count(&self.pairs, &top.pairs, |effort, count| {
-            effort.pairs = count
-        })?;
+        count(self.get(|it| &it.pairs), |it, n| it.pairs = n)?;
         Ok(effort)
     }
 }
 
-fn parse_all<T>(
-    key: &str,
-    texts: Option<&Vec<Spanned<String>>>,
-    section: &Range<usize>,
-) -> Result<Vec<T>, Located>
-where
-    T: std::str::FromStr<Err: ToString>,
-{
-    let texts = texts.filter(|texts| !texts.is_empty());
-    let texts = texts.ok_or_else(|| {
-        Located(
-            section.clone(),
-            format!("the experiment has no {key}; add {key} = [\"...\"]"),
-        )
-    })?;
-    texts
-        .iter()
-        .map(|text| text.get_ref().parse().map_err(at(text.span())))
-        .collect()
-}
-
 /// Each row once for each value of an option of its link or its case.
 fn vary(
-    rows: &[Row],
+    rows: Vec<Row>,
     option: &Spanned<String>,
     values: &[Spanned<Value>],
 ) -> Result<Vec<Row>, Located> {
-    let name = *choose(
-        "option",
-        option.get_ref(),
-        Link::OPTIONS.iter().chain(Case::OPTIONS),
-    )
-    .map_err(at(option.span()))?;
-    if values.is_empty() {
-        return Err(Located(
-            option.span(),
-            format!("the sweep over {name} has no values"),
-        ));
-    }
-    let mut varied = Vec::new();
-    for row in rows {
-        for value in values {
-            let text = scalar(value.get_ref()).map_err(at(value.span()))?;
-            varied.push(if Link::OPTIONS.contains(&name) {
-                Row {
-                    link: row.link.with(name, &text).map_err(at(value.span()))?,
-                    ..row.clone()
-                }
-            } else {
-                Row {
-                    case: row.case.with(name, &text).map_err(at(value.span()))?,
-                    ..row.clone()
-                }
-            });
+    let of_cases = CaseOption::VARIANTS.iter().map(<&str>::from);
+    let name = read(option, |option| {
+        match choose(
+            "option",
+            option,
+            Link::OPTIONS.iter().copied().chain(of_cases),
+        )? {
+            name if values.is_empty() => Err(PlanError::EmptySweep(name)),
+            name => Ok(name),
         }
-    }
-    Ok(varied)
+    })?;
+    let varied = iproduct!(rows, values).map(|(mut row, value)| {
+        read(value, |value| {
+            match Link::OPTIONS.contains(&name) {
+                true => row.link = row.link.with(name, &scalar(value)?)?,
+                false => row.case = known(row.case.with(name, &scalar(value)?)?)?,
+            }
+            Ok(row)
+        })
+    });
+    varied.collect()
+}
+
+/// Blames a value for whatever goes wrong with it.
+fn read<V, T>(
+    value: &Spanned<V>,
+    parse: impl FnOnce(&V) -> Result<T, PlanError>,
+) -> Result<T, Located> {
+    parse(value.get_ref()).map_err(|cause| Located(value.span().start, cause))
+}
+
+fn known(case: Case) -> Result<Case, PlanError> {
+    Recipe::of(&case).map(|_| case)
 }
 
 /// A list of rates, or the text of a [`Load`].
-fn parse_load(value: &Value) -> Result<Load, Mistake> {
-    let values = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let texts: Result<Vec<_>, _> = values.iter().map(scalar).collect();
-    texts?.join(",").parse()
+fn parse_load(value: &Value) -> Result<Load, PlanError> {
+    let values = (value.as_array()).map_or(std::slice::from_ref(value), Vec::as_slice);
+    let texts: Vec<_> = values.iter().map(scalar).try_collect()?;
+    Ok(texts.join(",").parse()?)
 }
 
 fn scalar(value: &Value) -> Result<String, Mistake> {
@@ -243,13 +209,6 @@ fn scalar(value: &Value) -> Result<String, Mistake> {
         Value::String(text) => Ok(text.clone()),
         Value::Integer(number) => Ok(number.to_string()),
         Value::Float(number) => Ok(number.to_string()),
-        other => Err(Mistake::new(format!(
-            "expected a string, not a {}",
-            other.type_str()
-        ))),
+        other => Err(Mistake::value("the type", other.type_str(), "a string")),
     }
-}
-
-fn at<E: ToString>(span: Range<usize>) -> impl FnOnce(E) -> Located {
-    |cause| Located(span, cause.to_string())
 }

@@ -2,11 +2,10 @@
 
 use std::time::SystemTime;
 
+use bench_results::{Measurement, Metric, Route, Row, Timeline};
 use netsetup::Trace;
 
 use super::timeline;
-use crate::plan::{Route, Row};
-use crate::results::{Measurement, Metric, RowKey, Timeline};
 use crate::worker::messages::{Activity, ClientAccount};
 use crate::worker::observed;
 
@@ -85,7 +84,7 @@ impl Attempt {
             trace: None,
             key_log: client.key_log.clone(),
             timeline: Some(timeline::join(
-                RowKey::of(row),
+                row.key(),
                 sfin_recv_s,
                 client,
                 &server.marks,

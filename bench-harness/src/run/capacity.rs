@@ -2,16 +2,16 @@
 
 use std::time::SystemTime;
 
+use bench_results::{FORMAT_VERSION, Load, LoadLevel, Metric, Row};
+
 use super::Event;
 use super::attempt::unix_s;
 use super::journal::Journal;
 use super::rig::Rig;
 use super::workers::Workers;
-use crate::plan::Row;
-use crate::results::{FORMAT_VERSION, LoadLevel, Metric};
+use crate::Error;
 use crate::worker::load::{Order, Service};
 use crate::worker::messages::Request;
-use crate::{Error, Load};
 
 /// Takes the rows in turn, a level at a time, so that drift hits them alike. `levels` are those of earlier sittings.
 pub(super) fn run(
@@ -28,16 +28,12 @@ pub(super) fn run(
                 Next::Guess => first_rate(row, rig, journal)?,
                 Next::Done => continue,
             };
-            let label = format!(
-                "{} on {} at {rate_per_s} clients a second",
-                row.case, row.link
-            );
-            (journal.observer)(Event::step(&label));
+            let label = format!("{row} at {rate_per_s} clients a second");
+            (journal.observer)(Event::Step(&label));
             let measured = offer(row, rate_per_s, rig, journal)?;
             let completed_per_s = measured.completed_per_s();
-            (journal.observer)(Event::Note(&format!(
-                "{label}: {completed_per_s:.1} served a second"
-            )));
+            let note = format!("{label}: {completed_per_s:.1} served a second");
+            (journal.observer)(Event::Note(&note));
             check(&measured, journal)?;
             levels.push(measured);
             journal.folder.save_levels(&levels)?;
@@ -62,16 +58,11 @@ enum Next {
 
 fn next(row: &Row, levels: &[LoadLevel]) -> Next {
     const RISE: f64 = 1.5;
-    let (case, link) = (row.case.to_string(), row.link.to_string());
-    let own = Vec::from_iter(
-        levels
-            .iter()
-            .filter(|level| level.case == case && level.link == link),
-    );
-    let rate = match (
-        row.load.as_ref().map(|load| &load.rates_per_s[..]),
-        own.last(),
-    ) {
+    let key = row.key();
+    let is_own = |level: &&LoadLevel| level.case == key.case && level.link == key.link;
+    let own = Vec::from_iter(levels.iter().filter(is_own));
+    let rates = row.load.as_ref().map(|load| &load.rates_per_s[..]);
+    let rate = match (rates, own.last()) {
         (Some([]), None) => return Next::Guess,
         (Some([]), Some(last)) => Some(two_digits(RISE * last.offered_per_s)).filter(|rate| {
             !falls_behind(last)
@@ -86,11 +77,8 @@ fn next(row: &Row, levels: &[LoadLevel]) -> Next {
 /// A third of what the server's cores allow, going by one timed and checked handshake.
 fn first_rate(row: &Row, rig: &mut Rig<'_>, journal: &Journal<'_>) -> Result<f64, Error> {
     let (attempts, _) = rig.run_pass(row, 1, None)?;
-    let cpu_s = attempts[0]
-        .outcome
-        .as_ref()
-        .ok()
-        .and_then(|all| all.get(Metric::ServerCpu));
+    let measurement = attempts[0].outcome.as_ref().ok();
+    let cpu_s = measurement.and_then(|all| all.get(Metric::ServerCpu));
     let cores = journal.record.placement.server_cores.len() as f64;
     let rate_per_s = cpu_s.map_or(1.0, |cpu_s| cores / cpu_s / 3.0);
     let level_s = row.level_s(rate_per_s);
@@ -106,7 +94,7 @@ fn offer(
     rig: &mut Rig<'_>,
     journal: &mut Journal<'_>,
 ) -> Result<LoadLevel, Error> {
-    let (duration_s, timeout) = (row.level_s(rate_per_s), row.effort.timeout());
+    let duration_s = row.level_s(rate_per_s);
     // Given their number, the arrivals of a Poisson process are uniform.
     let arrive = |_| (fastrand::f64() * duration_s * 1e6).floor() / 1e6;
     let mut arrivals_s =
@@ -114,27 +102,23 @@ fn offer(
     arrivals_s.sort_by(f64::total_cmp);
 
     let mut workers = rig.start_under_load(row)?;
-    let failed = |cause| Error::Worker(format!("{} on {}: {cause}", row.case, row.link));
-    let restock = |workers: &mut Workers| {
-        workers
-            .server
-            .ask::<f64>(&Request::Load(Order::Restock))
-            .map_err(failed)
-    };
+    let failed = |cause| Error::Worker(format!("{row}: {cause}"));
+    let order = Request::Load(Order::Restock);
+    let restock = |workers: &mut Workers| workers.server.ask::<f64>(&order).map_err(failed);
     let cpu_before_s = restock(&mut workers)?;
     journal.restart_contention(workers.process_ids());
     let started_unix_s = unix_s(SystemTime::now());
     let order = Request::Load(Order::Offer {
         arrivals_s: arrivals_s.clone(),
-        timeout,
+        timeout: row.effort.timeout(),
     });
     let service: Service = workers.client.ask(&order).map_err(failed)?;
     let server_cpu_s = restock(&mut workers)? - cpu_before_s;
     journal.check_contention(workers.process_ids())?;
     Ok(LoadLevel {
         format_version: FORMAT_VERSION,
-        case: row.case.to_string(),
-        link: row.link.to_string(),
+        case: row.key().case,
+        link: row.key().link,
         machine: journal.host_name.clone(),
         started_unix_s,
         offered_per_s: rate_per_s,
@@ -151,22 +135,15 @@ fn offer(
 fn check(level: &LoadLevel, journal: &mut Journal<'_>) -> Result<(), Error> {
     const BUSY_PERCENT: f64 = 80.0;
     const OVERDRAWN_PERCENT: f64 = 110.0;
-    let clients = level.arrivals_s.iter().zip(&level.latencies_s);
-    let ends_s = clients.filter_map(|(arrival_s, latency_s)| Some(arrival_s + (*latency_s)?));
-    let elapsed_s = ends_s.fold(level.duration_s, f64::max);
+    let elapsed_s = level.ends_s().fold(level.duration_s, f64::max);
     let placement = &journal.record.placement;
     let percent = |cpu_s: f64, cores: &[usize]| 100.0 * cpu_s / elapsed_s / cores.len() as f64;
     let client = percent(level.client_cpu_s, &placement.client_cores);
     let server = percent(level.server_cpu_s, &placement.server_cores);
     let row = format!("{} on {}", level.case, level.link);
-    if let (Some(cause), false) = (
-        &level.first_error,
-        level.latencies_s.iter().any(Option::is_some),
-    ) {
-        journal.warn(
-            &format!("unserved {row}"),
-            &format!("no client of {row} was served: {cause}"),
-        )
+    if let (Some(cause), 0) = (&level.first_error, level.served()) {
+        let warning = format!("no client of {row} was served: {cause}");
+        journal.warn(&format!("unserved {row}"), &warning)
     } else if falls_behind(level) && server < BUSY_PERCENT {
         let warning = format!(
             "{row} fell behind at {} clients a second with the server's cores {server:.0}% busy and the \
@@ -221,8 +198,8 @@ mod tests {
             });
             levels.push(LoadLevel {
                 format_version: FORMAT_VERSION,
-                case: row.case.to_string(),
-                link: row.link.to_string(),
+                case: row.key().case,
+                link: row.key().link,
                 machine: String::new(),
                 started_unix_s: 0.0,
                 offered_per_s: rate,

@@ -41,45 +41,25 @@ struct Ticks {
 impl Ticks {
     fn read(workers: impl Iterator<Item = u32>) -> Option<Self> {
         let numbers = |text: &str| -> Vec<u64> {
-            text.split_whitespace()
-                .map(|word| word.parse().unwrap_or(0))
-                .collect()
+            let words = text.split_whitespace();
+            words.map(|word| word.parse().unwrap_or(0)).collect()
         };
         let machine = numbers(fs::read_to_string("/proc/stat").ok()?.lines().next()?);
-        let [
-            _,
-            user,
-            nice,
-            system,
-            idle,
-            waiting,
-            interrupts,
-            soft_interrupts,
-            stolen,
-            ..,
-        ] = machine[..]
-        else {
+        let all = machine.get(1..9)?;
+        let [user, nice, system, .., stolen] = all else {
             return None;
         };
         let of_process = |id: u32| {
             // After the name come 11 fields, then the user and the system time, and those of ended children.
-            let fields = numbers(
-                fs::read_to_string(format!("/proc/{id}/stat"))
-                    .ok()?
-                    .rsplit_once(')')?
-                    .1,
-            );
+            let status = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+            let fields = numbers(status.rsplit_once(')')?.1);
             Some((id, fields.get(11..15)?.iter().sum()))
         };
-        let busy = user + nice + system + stolen;
-        let ours = workers
-            .chain([std::process::id()])
-            .filter_map(of_process)
-            .collect();
+        let ours = workers.chain([std::process::id()]);
         Some(Self {
-            all: busy + idle + waiting + interrupts + soft_interrupts,
-            busy,
-            ours,
+            all: all.iter().sum(),
+            busy: user + nice + system + stolen,
+            ours: ours.filter_map(of_process).collect(),
         })
     }
 
@@ -88,11 +68,8 @@ impl Ticks {
         if !before.ours.keys().all(|id| self.ours.contains_key(id)) {
             return None;
         }
-        let ours = self
-            .ours
-            .values()
-            .sum::<u64>()
-            .checked_sub(before.ours.values().sum())?;
+        let [now, then] = [self, before].map(|ticks| ticks.ours.values().sum::<u64>());
+        let ours = now.checked_sub(then)?;
         let foreign = self.busy.checked_sub(before.busy)?.saturating_sub(ours);
         Some(foreign as f64 / self.all.checked_sub(before.all)?.max(1) as f64)
     }

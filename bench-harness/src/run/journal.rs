@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
+use bench_results::{Folder, Record, Route, Row, Sample, Timeline};
+
 use super::attempt::{Attempt, unix_s};
 use super::contention::Contention;
 use super::rig::Rig;
-use super::{Event, Observer};
+use super::{Event, Observer, remote};
 use crate::Error;
-use crate::input::escape_controls;
-use crate::plan::{Route, Row};
-use crate::results::{Folder, Record, RowKey, Sample, Timeline};
 
 /// A row's timeline is that of the median among this many of its first samples.
 const TIMELINE_CANDIDATES: usize = 31;
@@ -35,8 +34,8 @@ impl<'a> Journal<'a> {
         earlier: &[Timeline],
         observer: Observer<'a>,
     ) -> Self {
-        let of_row = |row| {
-            let key = RowKey::of(row);
+        let of_row = |row: &Row| {
+            let key = row.key();
             Vec::from_iter(earlier.iter().find(|timeline| timeline.key == key).cloned())
         };
         Self {
@@ -51,25 +50,23 @@ impl<'a> Journal<'a> {
     }
 
     pub fn save_record(&self) -> Result<(), Error> {
-        self.folder.save_record(&self.record)
+        Ok(self.folder.save_record(&self.record)?)
     }
 
     pub fn save(&mut self, index: usize, attempt: Attempt) -> Result<(), Error> {
-        let key = RowKey::of(&self.record.rows[index]);
+        let key = self.record.rows[index].key();
         let sample = Sample {
             started_unix_s: Some(unix_s(attempt.started)),
             machine: self.host_name.clone(),
             outcome: attempt.outcome,
         };
         if let (Some(trace), true) = (&attempt.trace, self.record.pcap) {
-            self.folder.append_capture(trace, &attempt.key_log)?;
+            self.folder
+                .append_capture(&attempt.key_log, &|file| trace.append_pcap(file))?;
         }
         self.folder.append(&key, &sample)?;
         if let Err(cause) = sample.outcome {
-            let warning = format!(
-                "a handshake of {} on {} failed: {cause}",
-                key.case, key.link
-            );
+            let warning = format!("a handshake of {key} failed: {cause}");
             self.warn(&format!("failure {index}"), &warning)?;
         }
         let candidates = &mut self.timelines[index];
@@ -89,22 +86,15 @@ impl<'a> Journal<'a> {
             candidates.sort_by(|a, b| a.sfin_recv_s.total_cmp(&b.sfin_recv_s));
             candidates.get(candidates.len() / 2).cloned()
         });
-        self.folder.save_timelines(medians.collect())
+        Ok(self.folder.save_timelines(medians.collect())?)
     }
 
     /// Warns if a row's own pairs keep more than half of a side's cores busy.
     pub fn check_crowding(&mut self, row: &Row, attempts: &[Attempt]) -> Result<(), Error> {
-        let busy = |side: usize| {
-            attempts
-                .iter()
-                .map(|attempt| attempt.busy_cores[side])
-                .sum::<f64>()
-        };
+        let busy = |side: usize| attempts.iter().map(|it| it.busy_cores[side]).sum::<f64>();
         let is_crowded = |busy: f64, cores: usize| busy > cores as f64 / 2.0;
-        let (client, server) = (
-            &self.record.placement.client_cores,
-            &self.record.placement.server_cores,
-        );
+        let client = &self.record.placement.client_cores;
+        let server = &self.record.placement.server_cores;
         let is_crowded = if client == server && self.record.server.is_none() {
             is_crowded(busy(0) + busy(1), self.record.machine.cores)
         } else {
@@ -166,7 +156,7 @@ impl<'a> Journal<'a> {
             return Ok(());
         };
         let before_s = server.path.last().map(|path| path.round_trip_s);
-        let after = server.remote.measure_path()?;
+        let after = remote::measure_path(&server.remote)?;
         server.path.push(after);
         match before_s {
             Some(before_s)
@@ -187,7 +177,7 @@ impl<'a> Journal<'a> {
         if !self.topics.insert(topic.into()) {
             return Ok(());
         }
-        let warning = escape_controls(warning);
+        let warning = optls_files::escaped(warning);
         (self.observer)(Event::Warning(&warning));
         if !self.record.warnings.contains(&warning) {
             self.record.warnings.push(warning);

@@ -2,42 +2,29 @@
 
 use std::time::SystemTime;
 
-use netsetup::Sandbox;
+use bench_results::{FORMAT_VERSION, MeasuredLink, Record, RemoteServer, Route};
 
-use super::Run;
 use super::attempt::unix_s;
+use super::{Run, remote};
+use crate::Error;
 use crate::host::Host;
-use crate::input::escape_controls;
-use crate::plan::{Route, Row};
-use crate::results::{FORMAT_VERSION, MeasuredLink, Record, RemoteServer};
-use crate::{Error, Mistake};
 
 /// Returns this machine's host name too.
-pub(super) fn record(run: &Run, sandbox: Option<&Sandbox>) -> Result<(Record, String), Error> {
-    let is_outside = |row: &Row| row.case.ours().is_none();
-    if run.remote.is_some() && (run.pcap || run.plan.rows.iter().any(is_outside)) {
-        let cause =
-            "pcaps and outside cases need an emulated link, since the real path is not captured";
-        return Err(Error::Settings(Mistake::new(cause)));
-    }
+pub(super) fn record(run: &Run) -> Result<(Record, String), Error> {
     let cases = run.plan.cases();
-    let emulator = match (&run.remote, run.emulator, sandbox) {
-        (None, None, Some(sandbox)) => Some(sandbox.best_emulator()?),
-        (None, emulator, _) => emulator,
-        (Some(_), ..) => None,
+    let remote = run.options.remote.as_ref();
+    if remote.is_some() && (run.options.pcap || cases.iter().any(|case| case.is_outside())) {
+        return Err(Error::NotCaptured);
+    }
+    let emulator = match (&run.sandbox, run.options.emulator) {
+        (Some(sandbox), None) => Some(sandbox.best_emulator()?),
+        (Some(_), chosen) => chosen,
+        (None, _) => None,
     };
     let host = Host::describe(&cases, emulator);
-    let server = run
-        .remote
-        .as_ref()
-        .map(|remote| remote.describe(cases))
-        .transpose()?;
+    let server = remote.map(|it| remote::describe(it, cases)).transpose()?;
     let name = host.name.clone();
-    let earlier = run
-        .earlier
-        .as_ref()
-        .and_then(|(_, results)| results.record.clone());
-    let record = match earlier {
+    let record = match run.earlier.as_ref().and_then(|(_, it)| it.record.clone()) {
         Some(record) => resumed(run, record, &host, server.as_ref())?,
         None => new(run, host, server)?,
     };
@@ -45,48 +32,39 @@ pub(super) fn record(run: &Run, sandbox: Option<&Sandbox>) -> Result<(Record, St
 }
 
 fn new(run: &Run, host: Host, server: Option<Host>) -> Result<Record, Error> {
-    let links = run.plan.links().into_iter().filter_map(Route::emulated);
-    let (loads, rows) = run
-        .plan
-        .rows
-        .iter()
-        .cloned()
-        .partition(|row| row.load.is_some());
+    let links = run.plan.links().filter_map(Route::emulated);
+    let links = links.map(|link| MeasuredLink {
+        link,
+        measured: Vec::new(),
+        queue_drops: None,
+    });
+    let (loads, rows) = (run.plan.rows.iter().cloned()).partition(|row| row.load.is_some());
+    let placement = (run.options.cores).place(server.as_ref().map(|it| it.cores.clone()))?;
+    let server = (run.options.remote.clone().zip(server)).map(|(remote, server)| RemoteServer {
+        remote,
+        host_name: server.name,
+        machine: server.machine,
+        path: Vec::new(),
+    });
+    let started_s = unix_s(SystemTime::now());
     Ok(Record {
         format_version: FORMAT_VERSION,
-        id: format!(
-            "{}-{}-{:.6}",
-            host.name,
-            std::process::id(),
-            unix_s(SystemTime::now())
-        ),
+        id: format!("{}-{}-{started_s:.6}", host.name, std::process::id()),
         started: now(),
         finished: None,
         extended: Vec::new(),
-        shard: run.shard,
+        shard: run.options.shard,
         parts: Vec::new(),
         machine: host.machine,
         host_name: host.name,
-        placement: match &server {
-            Some(server) => run.cores.place_apart(server.cores.clone())?,
-            None => run.cores.place()?,
-        },
-        server: run
-            .remote
-            .clone()
-            .zip(server)
-            .map(|(remote, server)| RemoteServer {
-                remote,
-                host_name: server.name,
-                machine: server.machine,
-                path: Vec::new(),
-            }),
-        links: links.map(MeasuredLink::new).collect(),
+        placement,
+        server,
+        links: links.collect(),
         warnings: Vec::new(),
         rows,
         loads,
         outside: run.plan.outside.clone(),
-        pcap: run.pcap,
+        pcap: run.options.pcap,
     })
 }
 
@@ -96,16 +74,13 @@ fn resumed(
     host: &Host,
     server: Option<&Host>,
 ) -> Result<Record, Error> {
-    let servers = record
-        .server
-        .as_ref()
-        .zip(server)
-        .map(|(then, now)| (&then.machine, &now.machine));
+    let servers = record.server.iter().zip(server);
+    let servers = servers.map(|(then, now)| (&then.machine, &now.machine));
     let mut machines = std::iter::once((&record.machine, &host.machine)).chain(servers);
     if let Some((then, now)) = machines.find(|(then, now)| then != now) {
-        return Err(Error::CannotResume {
-            folder: run.path.clone(),
-            reason: escape_controls(&format!("it began with {then}, and this is {now}")),
+        return Err(Error::OtherMachine {
+            then: then.to_string(),
+            now: now.to_string(),
         });
     }
     let mut is_extended = false;
@@ -113,7 +88,8 @@ fn resumed(
         let has_enough =
             record.finished.is_some() && row.planned_samples >= Some(wanted.effort.samples);
         if row.effort != wanted.effort && !has_enough {
-            (row.effort, row.planned_samples) = (wanted.effort, None);
+            row.effort = wanted.effort;
+            row.planned_samples = None;
             is_extended = true;
         }
     }

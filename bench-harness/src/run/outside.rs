@@ -7,13 +7,12 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use bench_results::{Commands, Placement};
 use netsetup::{Side, Testbed};
 use tempfile::TempDir;
 
 use super::process::Process;
-use crate::plan::{Commands, words};
-use crate::results::Placement;
-use crate::{Error, cores};
+use crate::{Error, cores, words};
 
 /// What a client finds on its standard input.
 const REQUEST: &[u8] = b"GET / HTTP/1.1\r\nHost: server.test\r\n\r\n";
@@ -37,16 +36,13 @@ impl Programs {
     pub fn set_up(name: &str, commands: &Commands) -> Result<Self, Error> {
         let programs = Self {
             commands: commands.clone(),
-            folder: tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?,
+            folder: tempfile::tempdir().map_err(bench_results::Error::io(&std::env::temp_dir()))?,
         };
         let folder = programs.folder.path();
         let run = |text: &String| {
             let status = programs.command(text, 0, folder, "setup")?.status();
-            check(
-                status.map_err(|error| format!("{text}: {error}"))?,
-                folder,
-                "setup",
-            )
+            let status = status.map_err(|error| format!("{text}: {error}"))?;
+            check(status, folder, "setup")
         };
         let outcome = commands.setup.iter().try_for_each(run);
         outcome.map_err(|cause| Error::Worker(format!("outside/{name}: {cause}")))?;
@@ -110,13 +106,9 @@ impl Programs {
             .stdin(Stdio::piped());
         let mut client = spawn(testbed, Side::Client, command)?;
         // A client need not read it.
-        drop(
-            client
-                .0
-                .stdin
-                .take()
-                .map(|mut input| input.write_all(REQUEST)),
-        );
+        if let Some(mut input) = client.0.stdin.take() {
+            let _ = input.write_all(REQUEST);
+        }
         let deadline = Instant::now() + timeout;
         loop {
             match client.0.try_wait().map_err(text)? {

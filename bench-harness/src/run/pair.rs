@@ -4,28 +4,27 @@ use std::collections::{HashMap, HashSet};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
+use bench_results::{Case, Placement, Row};
 use netsetup::{Capture, Testbed};
 
 use super::attempt::Attempt;
 use super::outside::{Programs, Server};
 use super::workers::{Ground, Workers};
-use crate::plan::{Row, Subject};
-use crate::results::Placement;
+use crate::Error;
 use crate::worker::Credentials;
-use crate::{Case, Error};
 
-/// What is made once for all the pairs of a [`Subject`].
+/// What is made once for all the pairs of a [`Case`].
 pub(super) enum Kit {
-    Ours(Case, Credentials),
+    Ours(Credentials),
     Outside(Programs),
 }
 
 /// Its processes are dropped at any failure, so that no handshake meets the remains of another.
 pub(super) struct Pair {
     workers: Option<Workers>,
-    outside: HashMap<Subject, Server>,
+    outside: HashMap<Case, Server>,
     /// Those that have had their warm-up.
-    warm: HashSet<Subject>,
+    warm: HashSet<Case>,
     /// Each outside server gets a new one, since closed connections may still hold the last.
     ports: std::iter::Cycle<std::ops::Range<u16>>,
     /// Opened beforehand, since that takes long enough to upset the pairs' offsets.
@@ -84,8 +83,8 @@ impl Pair {
         }
         self.start_capture().map_err(|error| error.to_string())?;
         match kit {
-            Kit::Ours(case, credentials) => {
-                self.with_workers(|workers| workers.warm_up(*case, credentials, timeout))?
+            Kit::Ours(credentials) => {
+                self.with_workers(|workers| workers.warm_up(&row.case, credentials, timeout))?
             }
             Kit::Outside(programs) => drop(self.connect_outside(row, programs, timeout)?),
         }
@@ -96,9 +95,9 @@ impl Pair {
         Ok(())
     }
 
-    pub fn prepare(&mut self, kit: &Kit) -> Result<(), String> {
+    pub fn prepare(&mut self, row: &Row, kit: &Kit) -> Result<(), String> {
         match kit {
-            Kit::Ours(case, _) => self.with_workers(|workers| workers.prepare(*case)),
+            Kit::Ours(_) => self.with_workers(|workers| workers.prepare(&row.case)),
             Kit::Outside(_) => Ok(()),
         }
     }
@@ -118,13 +117,14 @@ impl Pair {
             // The order to the server and the last connection's end must not hold up the SYN.
             delay += self.ground.round_trip;
         }
-        let (due, timeout) = (SystemTime::now() + delay, row.effort.timeout());
+        let due = SystemTime::now() + delay;
+        let timeout = row.effort.timeout();
         let capture = self.capture.take();
         let finish = || capture.map(Capture::finish).transpose();
         let (attempt, trace) = match kit {
-            Kit::Ours(case, _) => {
+            Kit::Ours(_) => {
                 let accounts =
-                    self.with_workers(|workers| workers.handshake(*case, delay, timeout));
+                    self.with_workers(|workers| workers.handshake(&row.case, delay, timeout));
                 let trace = finish()?;
                 let join =
                     |(client, server)| Attempt::succeeded(row, &client, &server, trace.as_ref());
@@ -132,11 +132,10 @@ impl Pair {
             }
             Kit::Outside(programs) => {
                 std::thread::sleep(delay);
-                let (key_log, trace) = (self.connect_outside(row, programs, timeout), finish()?);
-                (
-                    key_log.map(|key_log| Attempt::observed(due, trace.as_ref(), key_log)),
-                    trace,
-                )
+                let key_log = self.connect_outside(row, programs, timeout);
+                let trace = finish()?;
+                let observe = |key_log| Attempt::observed(due, trace.as_ref(), key_log);
+                (key_log.map(observe), trace)
             }
         };
         Ok(attempt

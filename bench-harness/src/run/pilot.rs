@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::plan::Effort;
+use bench_results::Effort;
 
 /// A row that is short of time still gets this many samples.
 const FEWEST_SAMPLES: u64 = 3;
@@ -50,7 +50,8 @@ impl Pilot {
         const SHARE_OF_TIME: f64 = 0.05;
         const MOST_S: f64 = 5.0;
         const ENOUGH_FOR_A_MEDIAN: u64 = 5;
-        let (effort, spent_s) = (self.effort, self.spent.as_secs_f64());
+        let effort = self.effort;
+        let spent_s = self.spent.as_secs_f64();
         let mut count = effort.samples;
         if let Some(slow_samples) = effort.slow_samples {
             if self.handshakes < ENOUGH_FOR_A_MEDIAN && spent_s < MOST_S {

@@ -11,7 +11,7 @@ use crate::worker::messages::{self, Request};
 
 /// Its errors are text that names the side.
 pub(super) struct Worker {
-    name: &'static str,
+    side: Side,
     pub process: Process,
     requests: ChildStdin,
     answers: BufReader<ChildStdout>,
@@ -31,11 +31,7 @@ impl Worker {
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (requests, answers) = pipes.expect("both are piped");
         Ok(Self {
-            name: if side == Side::Client {
-                "client"
-            } else {
-                "server"
-            },
+            side,
             process: Process(child),
             requests,
             answers: BufReader::new(answers),
@@ -49,7 +45,7 @@ impl Worker {
 
     pub fn send(&mut self, request: &Request) -> Result<(), String> {
         messages::send(&mut self.requests, request)
-            .map_err(|error| format!("{}: the process is gone: {error}", self.name))
+            .map_err(|error| format!("{}: the process is gone: {error}", self.side))
     }
 
     pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T, String> {
@@ -60,7 +56,7 @@ impl Worker {
                 "the process printed something other than an answer: {error}"
             )),
         };
-        answer.map_err(|cause| format!("{}: {cause}", self.name))
+        answer.map_err(|cause| format!("{}: {cause}", self.side))
     }
 }
 

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
+use bench_results::{Case, Placement, Protocol, Record, Route, Row};
 use netsetup::{Sandbox, Testbed};
 
 use super::attempt::Attempt;
@@ -12,8 +13,7 @@ use super::outside::Programs;
 use super::pair::{Kit, Pair};
 use super::workers::Workers;
 use super::{Event, Observer, links};
-use crate::plan::{Route, Row, Subject, distinct};
-use crate::results::{Placement, Record};
+
 use crate::worker::Issuer;
 use crate::worker::load::Order;
 use crate::worker::messages::Request;
@@ -24,7 +24,7 @@ const WARM_UP_TIMEOUTS_S: [u64; 4] = [2, 8, 32, 128];
 
 pub(super) struct Rig<'a> {
     pairs: HashMap<Route, Vec<Pair>>,
-    kits: HashMap<Subject, Kit>,
+    kits: HashMap<Case, Kit>,
     placement: Placement,
     worker: &'a dyn Fn() -> Command,
 }
@@ -40,13 +40,13 @@ impl<'a> Rig<'a> {
     ) -> Result<Self, Error> {
         let mut pairs = HashMap::new();
         for route in plan.links() {
-            observer(Event::step(&format!("measuring {route}")));
+            observer(Event::Step(&format!("measuring {route}")));
             let grounds = links::build(route, plan.pairs_on(route), record, sandbox, observer)?;
             pairs.insert(route, grounds.into_iter().map(Pair::new).collect());
         }
         let kits = make_kits(plan, observer)?;
         // A mistake in a server's command must show before the run has taken its folder.
-        for row in plan.rows.iter().filter(|row| row.case.ours().is_none()) {
+        for row in plan.rows.iter().filter(|row| row.case.is_outside()) {
             let pairs: &mut Vec<Pair> = pairs.get_mut(&row.link).expect("every link was built");
             pairs[0].start(row, &kits[&row.case], worker, &record.placement)?;
         }
@@ -101,7 +101,7 @@ impl<'a> Rig<'a> {
         let kit = &self.kits[&row.case];
         // All prepare before any starts its clock.
         let ready = on_each(pairs, |index, pair| {
-            warm[index].clone().and_then(|()| pair.prepare(kit))
+            warm[index].clone().and_then(|()| pair.prepare(row, kit))
         });
         on_each(pairs, |_, pair| pair.start_capture())
             .into_iter()
@@ -124,28 +124,16 @@ impl<'a> Rig<'a> {
     /// Stops all processes, and starts a server that takes any number of clients, and a client that has met it.
     pub fn start_under_load(&mut self, row: &Row) -> Result<Workers, Error> {
         self.stop();
-        let Kit::Ours(case, credentials) = &self.kits[&row.case] else {
+        let Kit::Ours(credentials) = &self.kits[&row.case] else {
             unreachable!("a plan puts no outside case under load");
         };
-        let mut workers = self.pairs[&row.link][0]
-            .ground
-            .start(self.worker, &self.placement)?;
-        let timeout = row
-            .effort
-            .timeout()
-            .max(Duration::from_secs(WARM_UP_TIMEOUTS_S[3]));
-        let serve = Request::Load(Order::Serve(*case, credentials.clone()));
-        let meet = Request::Load(Order::Meet(
-            *case,
-            credentials.clone(),
-            workers.address,
-            timeout,
-        ));
-        let met = workers
-            .server
-            .ask(&serve)
-            .and_then(|()| workers.client.ask::<()>(&meet));
-        met.map_err(|cause| Error::Worker(format!("{case} on {}: {cause}", row.link)))?;
+        let ground = &self.pairs[&row.link][0].ground;
+        let mut workers = ground.start(self.worker, &self.placement)?;
+        let timeout = (row.effort.timeout()).max(Duration::from_secs(WARM_UP_TIMEOUTS_S[3]));
+        let serve = Request::Load(Order::Serve(credentials.clone()));
+        let meet = Request::Load(Order::Meet(credentials.clone(), workers.address, timeout));
+        let met = (workers.server.ask(&serve)).and_then(|()| workers.client.ask::<()>(&meet));
+        met.map_err(|cause| Error::Worker(format!("{row}: {cause}")))?;
         Ok(workers)
     }
 
@@ -164,44 +152,29 @@ impl<'a> Rig<'a> {
     }
 }
 
-fn make_kits(plan: &Plan, observer: Observer<'_>) -> Result<HashMap<Subject, Kit>, Error> {
+fn make_kits(plan: &Plan, observer: Observer<'_>) -> Result<HashMap<Case, Kit>, Error> {
     let mut issuer = Issuer::default();
-    let make = |subject: &Subject| {
-        observer(Event::step(&format!("certificates for {subject}")));
-        let kit = match subject {
-            Subject::Outside(name) => Kit::Outside(Programs::set_up(name, &plan.outside[name])?),
-            &Subject::Ours(case) => {
-                let credentials = issuer.issue(case).map_err(|cause| Error::Credentials {
-                    case,
-                    cause: cause.to_string(),
-                })?;
-                Kit::Ours(case, credentials)
-            }
+    let make = |case: Case| {
+        observer(Event::Step(&format!("certificates for {case}")));
+        let kit = match &case.protocol {
+            Protocol::Outside(name) => Kit::Outside(Programs::set_up(name, &plan.outside[name])?),
+            _ => Kit::Ours(issuer.issue(&case).map_err(|cause| Error::Credentials {
+                case: case.to_string(),
+                cause: cause.to_string(),
+            })?),
         };
-        Ok((subject.clone(), kit))
+        Ok((case, kit))
     };
-    distinct(plan.rows.iter().map(|row| &row.case))
-        .into_iter()
-        .map(make)
-        .collect()
+    plan.cases().into_iter().map(make).collect()
 }
 
 /// Runs `job` on all pairs at once.
 fn on_each<T: Send>(pairs: &mut [Pair], job: impl Fn(usize, &mut Pair) -> T + Sync) -> Vec<T> {
     thread::scope(|scope| {
         let job = &job;
-        let threads: Vec<_> = pairs
-            .iter_mut()
-            .enumerate()
-            .map(|(index, pair)| scope.spawn(move || job(index, pair)))
-            .collect();
-        threads
-            .into_iter()
-            .map(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
+        let start = |(index, pair)| scope.spawn(move || job(index, pair));
+        let threads = Vec::from_iter(pairs.iter_mut().enumerate().map(start));
+        let joined = threads.into_iter().map(|thread| thread.join());
+        (joined.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))).collect()
     })
 }

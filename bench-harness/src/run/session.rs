@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use netsetup::Sandbox;
+use bench_results::{Folder, LoadLevel, Metric, Record, Results, Row, Shard};
 
 use super::attempt::Attempt;
 use super::journal::Journal;
@@ -11,9 +11,7 @@ use super::pilot::Pilot;
 use super::rig::Rig;
 use super::schedule::{Lane, Schedule};
 use super::{Event, Observer, Run, capacity, opening, timeline};
-use crate::plan::Row;
-use crate::results::{Folder, LoadLevel, Metric, Record};
-use crate::{Error, Plan, Results, Shard};
+use crate::{Error, Plan};
 
 pub(super) struct Session<'a> {
     journal: Journal<'a>,
@@ -31,11 +29,11 @@ impl<'a> Session<'a> {
     /// Writes nothing until all is ready. `None` if the run is finished already.
     pub fn open(
         run: Run,
-        sandbox: Option<&Sandbox>,
+
         worker: &'a dyn Fn() -> Command,
         observer: Observer<'a>,
     ) -> Result<Option<Self>, Error> {
-        let (mut record, host_name) = opening::record(&run, sandbox)?;
+        let (mut record, host_name) = opening::record(&run)?;
         let (folder, earlier) = run.earlier.unzip();
         let done = samples_done(&record, earlier.as_ref());
         let before = earlier.as_ref().and_then(|results| results.record.as_ref());
@@ -61,7 +59,7 @@ impl<'a> Session<'a> {
                 .collect(),
             outside: record.outside.clone(),
         };
-        let rig = Rig::new(&needed, &mut record, sandbox, worker, observer)?;
+        let rig = Rig::new(&needed, &mut record, run.sandbox.as_ref(), worker, observer)?;
         let folder = match folder.zip(earlier.as_ref()) {
             Some((folder, earlier)) => folder.resume(&record, earlier)?,
             None => Folder::create(&run.path, &record)?,
@@ -81,10 +79,8 @@ impl<'a> Session<'a> {
 
     pub fn run(mut self) -> Result<(), Error> {
         if cfg!(debug_assertions) {
-            self.journal.warn(
-                "build",
-                "this is a debug build, and slow; build with --release",
-            )?;
+            let warning = "this is a debug build, and slow; build with --release";
+            self.journal.warn("build", warning)?;
         }
         let lanes = (0..self.done.len()).map(|index| self.rehearse(index));
         let mut schedule = Schedule::new(lanes.collect::<Result<_, _>>()?);
@@ -93,9 +89,9 @@ impl<'a> Session<'a> {
         while let Some((index, size)) = schedule.next() {
             let row = self.journal.record.rows[index].clone();
             (self.journal.observer)(Event::Progress {
-                step: &format!("{} on {}", row.case, row.link),
+                step: &row.to_string(),
                 samples: self.done.iter().sum(),
-                time_left: Some(schedule.time_left()),
+                time_left: schedule.time_left(),
             });
             let (attempts, time) = self.run_pass(index, &row, size)?;
             schedule.count_pass(index, time);
@@ -118,16 +114,15 @@ impl<'a> Session<'a> {
     /// Makes the handshakes of a row that are not recorded, and fixes how many will be.
     fn rehearse(&mut self, index: usize) -> Result<Lane, Error> {
         let row = self.journal.record.rows[index].clone();
-        let (most, pairs) = (most_samples(&self.journal.record, index), row.effort.pairs);
+        let most = most_samples(&self.journal.record, index);
+        let pairs = row.effort.pairs;
         if most <= self.done[index] {
             self.journal.record.rows[index].planned_samples = Some(self.done[index]);
             return Ok(Lane::new(0, pairs, Duration::ZERO));
         }
-        (self.journal.observer)(Event::step(&format!(
-            "warming up {} on {}",
-            row.case, row.link
-        )));
-        let (size, start) = (most.min(pairs) as usize, Instant::now());
+        (self.journal.observer)(Event::Step(&format!("warming up {row}")));
+        let size = most.min(pairs) as usize;
+        let start = Instant::now();
         self.rig.warm_up(&row, size)?;
         let mut pass_time = start.elapsed();
         if row.effort.take_turns {
@@ -176,16 +171,15 @@ fn samples_done(record: &Record, earlier: Option<&Results>) -> Vec<u64> {
     // The series of the planned rows come first, in order.
     let of_row = |index: usize| {
         let series = earlier.and_then(|results| results.series.get(index));
-        series.map_or(0, |series| (series.successes() + series.failures) as u64)
+        series.map_or(0, |series| series.attempts() as u64)
     };
     (0..record.rows.len()).map(of_row).collect()
 }
 
-/// Whether a run was finished, and has lost no sample since. Older runs did not store their counts.
+/// Whether a run was finished, and has lost no sample since.
 fn is_complete(record: &Record, done: &[u64]) -> bool {
-    let count = |row: &Row| row.planned_samples.or(Pilot::new(row.effort).count());
     let mut rows = record.rows.iter().zip(done);
-    record.finished.is_some() && rows.all(|(row, &done)| done >= count(row).unwrap_or(0))
+    record.finished.is_some() && rows.all(|(row, &done)| Some(done) >= row.planned_samples)
 }
 
 /// The count of a row, or before that is fixed, what it cannot exceed.

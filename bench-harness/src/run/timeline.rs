@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use crate::results::{Flight, RowKey, Timeline};
+use bench_results::{Flight, RowKey, Timeline};
+
 use crate::worker::messages::ClientAccount;
-use crate::worker::{APPLICATION_DATA, Mark, Message};
+use crate::worker::{Mark, Message};
 
 /// The server's marks count from `server_start_s` on the client's clock.
 pub(super) fn join(
@@ -87,8 +88,9 @@ fn flights(
             Some(flight) if written.at_s - flight.written_s < SAME_FLIGHT_S => {
                 flight.messages += &format!(" {name}");
                 // Application data is read only once the messages before it have been worked on.
-                if name != APPLICATION_DATA {
-                    (flight.read_s, flight.arrived_s) = (read.at_s, arrived_s);
+                if name != Flight::DATA {
+                    flight.read_s = read.at_s;
+                    flight.arrived_s = arrived_s;
                 }
             }
             _ => flights.push(Flight {

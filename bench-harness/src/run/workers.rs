@@ -4,14 +4,14 @@ use std::net::SocketAddr;
 use std::process::Command;
 use std::time::Duration;
 
+use bench_results::{Case, Placement, Remote};
 use netsetup::{Side, Testbed};
 
 use super::process::Worker;
-use super::remote::{Remote, spawn_here};
-use crate::results::Placement;
+use super::remote::{self, spawn_here};
+use crate::Error;
 use crate::worker::Credentials;
 use crate::worker::messages::{Activity, ClientAccount, Request};
-use crate::{Case, Error};
 
 /// Where a pair's processes run.
 pub(super) struct Ground {
@@ -41,10 +41,11 @@ impl Ground {
             Ends::Emulated(testbed) => {
                 Worker::start(side, command(), |command| Ok(testbed.spawn(side, command)?))
             }
-            Ends::Real(remote, _) if side == Side::Server => remote.start(),
+            Ends::Real(remote, _) if side == Side::Server => remote::start(remote),
             Ends::Real(..) => Worker::start(side, command(), spawn_here),
         };
-        let (mut client, mut server) = (start(Side::Client)?, start(Side::Server)?);
+        let mut client = start(Side::Client)?;
+        let mut server = start(Side::Server)?;
         let mut settle = || {
             client.ask::<()>(&Request::Pin(placement.client_cores.clone()))?;
             server.ask::<()>(&Request::Pin(placement.server_cores.clone()))?;
@@ -53,7 +54,7 @@ impl Ground {
                     address: Some(Side::Server.address().into()),
                     port: 0,
                 }),
-                Ends::Real(remote, index) => remote.listen(&mut server, *index),
+                Ends::Real(remote, index) => remote::listen(remote, &mut server, *index),
             }
         };
         Ok(Workers {
@@ -83,13 +84,13 @@ impl Workers {
     /// Makes the first handshake of a case, which is not recorded.
     pub fn warm_up(
         &mut self,
-        case: Case,
+        case: &Case,
         credentials: &Credentials,
         timeout: Duration,
     ) -> Result<(), String> {
         self.ask_both(
-            &Request::AddClient(case, credentials.clone()),
-            &Request::AddServer(case, credentials.clone()),
+            &Request::AddClient(credentials.clone()),
+            &Request::AddServer(credentials.clone()),
         )?;
         self.prepare(case)?;
         self.handshake(case, Duration::ZERO, timeout).map(drop)
@@ -101,23 +102,24 @@ impl Workers {
             .into_iter()
     }
 
-    pub fn prepare(&mut self, case: Case) -> Result<(), String> {
-        self.ask_both(&Request::Prepare(case), &Request::Prepare(case))
+    pub fn prepare(&mut self, case: &Case) -> Result<(), String> {
+        let request = Request::Prepare(case.clone());
+        self.ask_both(&request, &request)
     }
 
     pub fn handshake(
         &mut self,
-        case: Case,
+        case: &Case,
         delay: Duration,
         timeout: Duration,
     ) -> Result<(ClientAccount, Activity), String> {
         // The server outlasts the client, whose error says more.
         self.server.send(&Request::Accept {
-            case,
+            case: case.clone(),
             timeout: delay + 2 * timeout + Duration::from_secs(1),
         })?;
         let client = self.client.ask(&Request::Connect {
-            case,
+            case: case.clone(),
             server: self.address,
             delay,
             timeout,

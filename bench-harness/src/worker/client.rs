@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use bench_results::{Measurement, Metric};
 use cpu_time::ProcessTime;
 use tokio::net::TcpStream;
 
@@ -11,22 +12,21 @@ use super::protocols::{self, Duty, Milestones};
 use super::tap::{Mark, Recorder};
 use super::wire::{FINISHED, Handshake, Message};
 use super::{Credentials, Outcome};
-use crate::Case;
-use crate::results::{Measurement, Metric};
+use crate::recipe::Recipe;
 
 pub(super) struct Client {
     pub protocol: protocols::Client,
-    case: Case,
+    recipe: Recipe,
     secrets: Arc<Secrets>,
     is_first: bool,
 }
 
 impl Client {
-    pub fn new(case: Case, credentials: &Credentials) -> Outcome<Self> {
+    pub fn new(credentials: &Credentials) -> Outcome<Self> {
         let secrets = Arc::new(Secrets::default());
         Ok(Self {
-            protocol: protocols::Client::new(case, Duty::Timed, credentials, secrets.clone())?,
-            case,
+            protocol: protocols::Client::new(Duty::Timed, credentials, secrets.clone())?,
+            recipe: credentials.recipe()?,
             secrets,
             is_first: true,
         })
@@ -42,16 +42,14 @@ impl Client {
         let milestones = self.protocol.request(socket, &recorder).await?;
         let cpu_s = cpu_start.elapsed().as_secs_f64();
 
-        let (recording, log) = (recorder.finish(), std::mem::take(&mut *self.secrets.lock()));
+        let recording = recorder.finish();
+        let log = std::mem::take(&mut *self.secrets.lock());
         let handshake = Handshake::read(&recording.sent, &recording.received, &log.secrets)
             .ok_or("the handshake's records cannot be read")?;
-        let expected = protocols::expectation(self.case, std::mem::take(&mut self.is_first));
+        let expected = protocols::expectation(self.recipe, std::mem::take(&mut self.is_first));
         if handshake.negotiated != expected {
-            return Err(format!(
-                "not the handshake of this case: {:x?}",
-                handshake.negotiated
-            )
-            .into());
+            let found = handshake.negotiated;
+            return Err(format!("not the handshake of this case: {found:x?}").into());
         }
         Ok(ClientAccount {
             measurement: measurement(&handshake, &recording.marks, &milestones)
@@ -74,30 +72,18 @@ pub(super) fn measurement(
     marks: &[Mark],
     milestones: &Milestones,
 ) -> Option<Measurement> {
-    let end = |messages: &[Message]| {
-        Some(
-            messages
-                .iter()
-                .find(|message| message.name == FINISHED)?
-                .end,
-        )
-    };
-    let (client_end, server_end) = (
-        end(&handshake.client_messages)?,
-        end(&handshake.server_messages)?,
-    );
+    let end = |messages: &[Message]| Some(messages.iter().find(|it| it.name == FINISHED)?.end);
+    let client_end = end(&handshake.client_messages)?;
+    let server_end = end(&handshake.server_messages)?;
     let sending = marks.iter().find(|mark| mark.sent >= client_end)?;
 
     let mut measurement = Measurement::default();
     // Where the client's Finished answers the server's, its departure is the first sign of the verification.
-    measurement.set(
-        Metric::ServerFinished,
-        if sending.received >= server_end {
-            sending.at_s
-        } else {
-            milestones.established_s
-        },
-    );
+    let verified_s = match sending.received >= server_end {
+        true => sending.at_s,
+        false => milestones.established_s,
+    };
+    measurement.set(Metric::ServerFinished, verified_s);
     measurement.set(Metric::TcpConnect, marks.first()?.at_s);
     measurement.set(Metric::ClientFinished, sending.at_s);
     measurement.set(Metric::FirstByte, milestones.first_byte_s);

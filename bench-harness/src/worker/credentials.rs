@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use bench_results::Case;
 use csidh_nike::{ParameterSet, SecretKey};
 use rustls::RootCertStore;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, ServerName};
@@ -11,13 +12,13 @@ use rustls_pq::{Authority, KemSecretKey, Leaf, SigningKey, Validity};
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
-use crate::Case;
-use crate::plan::Protocol;
+use crate::recipe::{Protocol, Recipe};
 
 const SERVER_NAME: &str = "server.test";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Credentials {
+    pub(super) case: Case,
     root: Vec<u8>,
     pub(super) server: Identity,
     pub(super) client: Option<Identity>,
@@ -39,39 +40,33 @@ pub(crate) struct Issuer {
 }
 
 impl Issuer {
-    pub fn issue(&mut self, case: Case) -> Outcome<Credentials> {
-        let mut authority = Authority::generate(case.authority, "Root")?;
+    pub fn issue(&mut self, case: &Case) -> Outcome<Credentials> {
+        let recipe = recipe_of(case)?;
+        let mut authority = Authority::generate(recipe.authority, "Root")?;
         let root = authority.certificate().to_vec();
-        for depth in 1..case.chain_len {
-            let key = SigningKey::generate(case.authority)?;
-            authority = authority.intermediate(
-                key,
-                &format!("Intermediate {depth}"),
-                Validity::days(365)?,
-            )?;
+        for depth in 1..recipe.chain_len {
+            let key = SigningKey::generate(recipe.authority)?;
+            let name = format!("Intermediate {depth}");
+            authority = authority.intermediate(key, &name, Validity::days(365)?)?;
         }
         let certify = |leaf: Leaf, (key, public_key): KeyPair| -> Outcome<_> {
             let chain = authority.issue(&leaf, &public_key.into())?;
-            Ok(Identity {
-                chain: chain
-                    .iter()
-                    .map(|certificate| certificate.to_vec())
-                    .collect(),
-                key,
-            })
+            let chain = chain.iter().map(|it| it.to_vec()).collect();
+            Ok(Identity { chain, key })
         };
         let server = certify(
             Leaf::server([SERVER_NAME])?,
-            self.server_key(case.protocol)?,
+            self.server_key(recipe.protocol)?,
         )?;
-        let client = match case.protocol.is_mutual() {
+        let client = match recipe.protocol.is_mutual() {
             true => Some(certify(
                 Leaf::client("client.test")?,
-                new_key(case.protocol)?,
+                new_key(recipe.protocol)?,
             )?),
             false => None,
         };
         Ok(Credentials {
+            case: case.clone(),
             root,
             server,
             client,
@@ -126,7 +121,15 @@ fn new_key(protocol: Protocol) -> Outcome<KeyPair> {
     })
 }
 
+fn recipe_of(case: &Case) -> Outcome<Recipe> {
+    Ok(Recipe::of(case)?.ok_or("an outside case brings its own programs")?)
+}
+
 impl Credentials {
+    pub(super) fn recipe(&self) -> Outcome<Recipe> {
+        recipe_of(&self.case)
+    }
+
     pub(super) fn roots(&self) -> Outcome<RootCertStore> {
         let mut roots = RootCertStore::empty();
         roots.add(self.root.as_slice().into())?;

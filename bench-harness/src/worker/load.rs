@@ -14,17 +14,16 @@ use tokio::runtime::{Builder, Runtime};
 use super::protocols::{Client, Duty, Server};
 use super::tap::Recorder;
 use super::{Credentials, NOT_ADDED, Outcome, within};
-use crate::Case;
 
 /// A worker that gets these gets no other work.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Order {
     /// Serve every client from now on. Answer: `()`.
-    Serve(Case, Credentials),
+    Serve(Credentials),
     /// Replace the server's used keys. Answer: the process's CPU time so far, in seconds.
     Restock,
     /// Meet the server, so that later clients have the least to compute. Answer: `()`.
-    Meet(Case, Credentials, SocketAddr, Duration),
+    Meet(Credentials, SocketAddr, Duration),
     /// Start a client at each of these times. Answer: a [`Service`].
     Offer {
         arrivals_s: Vec<f64>,
@@ -48,11 +47,6 @@ pub(super) struct Loaded {
     client: Option<(Arc<Client>, SocketAddr)>,
 }
 
-/// Whether a case's clients need a ticket each, which a crowd of them cannot get beforehand.
-pub(crate) fn needs_tickets(case: Case) -> bool {
-    super::protocols::expectation(case, false).resumed
-}
-
 impl Loaded {
     pub async fn obey(
         &mut self,
@@ -66,8 +60,8 @@ impl Loaded {
                 .insert(Builder::new_multi_thread().enable_all().build()?),
         };
         match order {
-            Order::Serve(case, credentials) => {
-                let server = Arc::new(Server::new(case, Duty::Load, &credentials)?);
+            Order::Serve(credentials) => {
+                let server = Arc::new(Server::new(Duty::Load, &credentials)?);
                 let listener = listener.take().ok_or(NOT_ADDED)?.into_std()?;
                 let _context = runtime.enter();
                 runtime.spawn(serve(TcpListener::from_std(listener)?, server.clone()));
@@ -78,9 +72,8 @@ impl Loaded {
                 self.server.as_ref().ok_or(NOT_ADDED)?.prepare()?;
                 Ok(ProcessTime::now().as_duration().as_secs_f64().into())
             }
-            Order::Meet(case, credentials, server, timeout) => {
-                let client =
-                    Client::new(case, Duty::Load, &credentials, Arc::new(rustls::NoKeyLog))?;
+            Order::Meet(credentials, server, timeout) => {
+                let client = Client::new(Duty::Load, &credentials, Arc::new(rustls::NoKeyLog))?;
                 let client = Arc::new(client);
                 runtime
                     .spawn(visit(client.clone(), server, Instant::now(), timeout))
@@ -107,7 +100,8 @@ async fn offer(
     arrivals_s: &[f64],
     launch: impl Fn(Instant) -> tokio::task::JoinHandle<Outcome<f64>>,
 ) -> Outcome<Service> {
-    let (start, cpu_start) = (Instant::now(), ProcessTime::now());
+    let start = Instant::now();
+    let cpu_start = ProcessTime::now();
     let mut visits = Vec::with_capacity(arrivals_s.len());
     for &arrival_s in arrivals_s {
         let due = start + Duration::try_from_secs_f64(arrival_s)?;

@@ -4,14 +4,13 @@ use std::io::{self, BufRead, Write};
 use std::net::{IpAddr, SocketAddr};
 use std::time::{Duration, SystemTime};
 
+use bench_results::{Case, Measurement};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Credentials;
 use super::tap::Mark;
 use super::wire::Message;
-use crate::Case;
-use crate::results::Measurement;
 
 /// Each is answered with a `Result<_, String>`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,10 +25,10 @@ pub(crate) enum Request {
     AnswerProbes,
     /// Part of a measurement of capacity.
     Load(super::load::Order),
-    /// Be the client of this case when asked. Answer: `()`.
-    AddClient(Case, Credentials),
-    /// Be the server of this case when asked. Answer: `()`.
-    AddServer(Case, Credentials),
+    /// Be the client of their case when asked. Answer: `()`.
+    AddClient(Credentials),
+    /// Be the server of their case when asked. Answer: `()`.
+    AddServer(Credentials),
     /// Compute what the case allows before the clock starts. Answer: `()`.
     Prepare(Case),
     /// Wait, then make a handshake and a request. Answer: a [`ClientAccount`].

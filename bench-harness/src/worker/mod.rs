@@ -17,15 +17,15 @@ use std::collections::HashMap;
 use std::io;
 use std::time::Duration;
 
+use bench_results::Case;
 use cpu_time::ProcessTime;
 use serde_json::{Value, to_value};
 use tokio::net::TcpListener;
 
 pub(crate) use credentials::{Credentials, Issuer};
 pub(crate) use tap::Mark;
-pub(crate) use wire::{APPLICATION_DATA, Message};
+pub(crate) use wire::Message;
 
-use crate::Case;
 use crate::host::Host;
 use client::Client;
 use messages::{Activity, Request};
@@ -84,22 +84,22 @@ impl Worker {
         Ok(match request {
             Request::Pin(cores) => to_value(crate::cores::pin(&cores)?)?,
             Request::Describe(cases) => to_value(Host::describe(&cases, None))?,
-            Request::Listen { address, port } => to_value(
-                self.listener
-                    .insert(session::listen(address, port).await?)
-                    .local_addr()?,
-            )?,
+            Request::Listen { address, port } => {
+                let listener = self.listener.insert(session::listen(address, port).await?);
+                to_value(listener.local_addr()?)?
+            }
             Request::AnswerProbes => {
                 to_value(path::answer(self.listener.as_ref().ok_or(NOT_ADDED)?).await?)?
             }
             Request::Load(order) => self.loaded.obey(order, &mut self.listener).await?,
-            Request::AddClient(case, credentials) => {
-                self.clients.insert(case, Client::new(case, &credentials)?);
+            Request::AddClient(credentials) => {
+                self.clients
+                    .insert(credentials.case.clone(), Client::new(&credentials)?);
                 Value::Null
             }
-            Request::AddServer(case, credentials) => {
-                self.servers
-                    .insert(case, Server::new(case, Duty::Timed, &credentials)?);
+            Request::AddServer(credentials) => {
+                let server = Server::new(Duty::Timed, &credentials)?;
+                self.servers.insert(credentials.case, server);
                 Value::Null
             }
             Request::Prepare(case) => to_value(self.prepare(case)?)?,
@@ -129,11 +129,8 @@ impl Worker {
     }
 
     async fn accept(&mut self, case: Case) -> Outcome<Activity> {
-        let (server, listener) = self
-            .servers
-            .get(&case)
-            .zip(self.listener.as_ref())
-            .ok_or(NOT_ADDED)?;
+        let server = self.servers.get(&case).ok_or(NOT_ADDED)?;
+        let listener = self.listener.as_ref().ok_or(NOT_ADDED)?;
         let (activity, socket) = serve(server, listener, self.cpu_start).await?;
         self.last_socket = Some(socket);
         Ok(activity)

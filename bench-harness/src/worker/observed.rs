@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
+use bench_results::{Flight, Measurement, Metric};
 use netsetup::{Frame, Side};
 
 use super::Mark;
 use super::protocols::Milestones;
-use super::wire::{APPLICATION_DATA, Handshake};
-use crate::results::{Measurement, Metric};
+use super::wire::Handshake;
 
 /// When the first connection's SYN left, and the figures from then on.
 pub(crate) fn measure(
@@ -30,7 +30,7 @@ pub(crate) fn measure(
     let reply = handshake
         .server_messages
         .iter()
-        .filter(|message| message.name == APPLICATION_DATA);
+        .filter(|message| message.name == Flight::DATA);
     let mut reply_s = reply
         .filter_map(|message| Some(marks.iter().find(|mark| mark.received >= message.end)?.at_s));
     let first_byte_s = reply_s.next();
@@ -41,11 +41,7 @@ pub(crate) fn measure(
         last_byte_s: f64::NAN,
     };
     let mut measurement = super::client::measurement(&handshake, &marks, &unknown)
-        .filter(|measurement| {
-            measurement
-                .get(Metric::ServerFinished)
-                .is_some_and(f64::is_finite)
-        })
+        .filter(|it| it.get(Metric::ServerFinished).is_some_and(f64::is_finite))
         .ok_or("the handshake did not end with the client's Finished")?;
     measurement.set(Metric::FirstByte, first_byte_s);
     measurement.set(Metric::LastByte, reply_s.next_back().or(first_byte_s));
@@ -77,12 +73,9 @@ fn follow(frames: &[Frame]) -> Option<(SystemTime, [Stream; 2], Vec<Mark>)> {
     let mut streams = [syn.sequence, own.peek()?.1.sequence].map(Stream::after_syn);
     let marks = own.map(|(frame, segment)| {
         streams[frame.sender as usize].add(segment.sequence, segment.payload);
+        let elapsed = frame.at.duration_since(first.at).unwrap_or_default();
         Mark {
-            at_s: frame
-                .at
-                .duration_since(first.at)
-                .unwrap_or_default()
-                .as_secs_f64(),
+            at_s: elapsed.as_secs_f64(),
             cpu_s: 0.0,
             sent: streams[0].bytes.len(),
             received: streams[1].bytes.len(),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::net::TcpListener;
 
-use crate::results::MeasuredPath;
+use bench_results::MeasuredPath;
 
 const ECHOES: usize = 11;
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -74,7 +74,8 @@ fn receive(mut socket: TcpStream, round_trip_s: f64) -> io::Result<f64> {
     let length_s = (20.0 * round_trip_s).clamp(1.0, 10.0);
     let mut buffer = vec![0; 1 << 16];
     socket.read_exact(&mut buffer[..1])?;
-    let (start, mut marks) = (Instant::now(), vec![(0.0, 0)]);
+    let start = Instant::now();
+    let mut marks = vec![(0.0, 0)];
     loop {
         let (end_s, bytes) = marks[marks.len() - 1];
         if end_s >= length_s || bytes >= MOST_BYTES {

@@ -1,8 +1,9 @@
 //! A client and a server of each kind of case, on loopback. The client checks every handshake off the wire.
 
+use bench_results::Metric;
+
 use super::messages::ClientAccount;
 use super::*;
-use crate::results::Metric;
 
 /// Both sides' accounts of the handshake after the warm-up.
 fn handshake(case: &str) -> (ClientAccount, Activity) {
@@ -10,10 +11,10 @@ fn handshake(case: &str) -> (ClientAccount, Activity) {
 }
 
 fn handshake_between(client: &str, server: &str) -> Outcome<(ClientAccount, Activity)> {
-    let (client, server): (Case, Case) = (client.parse()?, server.parse()?);
-    let credentials = Issuer::default().issue(server)?;
-    let mut client = Client::new(client, &credentials)?;
-    let server = std::sync::Arc::new(Server::new(server, Duty::Timed, &credentials)?);
+    let mut credentials = Issuer::default().issue(&server.parse()?)?;
+    let server = std::sync::Arc::new(Server::new(Duty::Timed, &credentials)?);
+    credentials.case = client.parse()?;
+    let mut client = Client::new(&credentials)?;
     let mut once = async || {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let (address, server) = (listener.local_addr()?, server.clone());
@@ -154,7 +155,7 @@ fn a_handshake_or_reply_that_is_not_the_cases_fails() {
         ),
         (
             "tls/x25519/ed25519",
-            "tls/x25519/ed25519,reply=27B",
+            "tls/x25519/ed25519,reply=28B",
             "arrived changed",
         ),
     ] {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crate::Side;
 use loss::Loss;
+pub use text::Value;
 
 /// A link between a client and a server. Each direction has half the round trip, and the full rate, loss and jitter.
 ///
@@ -20,8 +21,7 @@ use loss::Loss;
 /// assert_eq!(link.to_string(), "200ms,46kbit,loss=1%");
 /// # Ok::<(), netsetup::ParseError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
     preset: Option<&'static str>,
     round_trip_us: u64,
@@ -45,7 +45,7 @@ impl Link {
     /// 195.5 ms and 10 Mbit/s.
     pub const TRANSATLANTIC: Self = Self::plain(2 * 97_730, 10_000_000);
     /// The longest text that is parsed, in bytes.
-    pub const MAX_TEXT_LEN: usize = 200;
+    pub const MAX_TEXT_LEN: usize = crate::parse_error::MAX_TEXT_LEN;
 
     /// The round trip of a packet of no length.
     pub fn round_trip(&self) -> Duration {
@@ -141,7 +141,12 @@ impl Link {
     }
 }
 
-// The derived form would borrow `preset` from its input.
+impl serde::Serialize for Link {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        output.collect_str(self)
+    }
+}
+
 impl<'de> serde::Deserialize<'de> for Link {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         (String::deserialize(input)?.parse()).map_err(serde::de::Error::custom)

@@ -82,7 +82,37 @@ impl fmt::Display for Link {
     }
 }
 
+/// One of a link's [options](Link::OPTIONS), with its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Value {
+    /// The option's name.
+    pub option: &'static str,
+    /// As [`Link::with`] takes it.
+    pub text: String,
+    /// A link has this value unless it says otherwise.
+    pub is_implied: bool,
+}
+
 impl Link {
+    /// Every option that has a value, beginning with the round trip and the rate.
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        // What a direction does not set for itself, it has from the link.
+        let mut implied = Self::plain(self.round_trip_us, self.rate);
+        implied.directed_rates = [Some(self.rate); 2];
+        implied.loss.directed_ppm = [Some(self.loss.mean_ppm); 2];
+        let essentials = [("rtt", time(self.round_trip_us)), ("rate", rate(self.rate))];
+        let essentials = essentials.map(|(option, text)| ((option, Some(text)), (option, None)));
+        let others = self.options().into_iter().zip(implied.options());
+        (essentials.into_iter().chain(others)).filter_map(|((option, own), (_, implied))| {
+            Some(Value {
+                option,
+                is_implied: own.is_none() || own == implied,
+                text: own.or(implied)?,
+            })
+        })
+    }
+
     fn options(&self) -> [(&'static str, Option<String>); 13] {
         let loss = &self.loss;
         [
@@ -120,20 +150,6 @@ fn percentage(parts_per_million: u32) -> String {
 
 fn in_thousands(number: impl Into<u64>) -> String {
     (number.into() as f64 / 1e3).to_string()
-}
-
-impl TryFrom<String> for Link {
-    type Error = ParseError;
-
-    fn try_from(text: String) -> Result<Self, ParseError> {
-        text.parse()
-    }
-}
-
-impl From<Link> for String {
-    fn from(link: Link) -> Self {
-        link.to_string()
-    }
 }
 
 #[cfg(test)]

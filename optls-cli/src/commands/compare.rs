@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bench_harness::{Format, Layout, Report, Results};
+use bench_report::{Format, Layout, Report};
+use bench_results::Results;
 
 use super::report::Choices;
 use crate::output;
@@ -40,7 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     let options = args.choices.options()?;
     let first = Results::read(&args.first)?;
     let mut report = match args.second {
-        Some(second) => Report::comparing_with(&first, &Results::read(second)?, &options)?,
+        Some(second) => Report::comparing(&first, &Results::read(second)?, &options)?,
         None => Report::against_paper(&first)?,
     };
     if let Some(layout) = args.layout {

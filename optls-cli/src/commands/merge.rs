@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bench_harness::Results;
+use bench_results::Results;
 
 use crate::output;
 
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    for warning in Results::merge(&args.runs, &args.out)? {
+    for warning in bench_results::merge(&args.runs, &args.out)? {
         output::note(format_args!("warning: {warning}"));
     }
     super::bench::summarise(&Results::read(&args.out)?, &args.out)

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bench_harness::{Format, Layout, Report, ReportOptions, Results};
+use bench_report::{Format, Layout, Report, ReportOptions};
+use bench_results::Results;
 
 use crate::exit::Usage;
 use crate::output;
@@ -58,7 +59,7 @@ pub struct Choices {
 
 impl Choices {
     pub fn options(&self) -> Result<ReportOptions> {
-        let usage = |mistake: bench_harness::Mistake| Usage(mistake.to_string());
+        let usage = |mistake: bench_results::Mistake| Usage(mistake.to_string());
         let mut options = ReportOptions::default();
         if let Some(column) = &self.metric {
             options = options.metric(column).map_err(usage)?;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
-const STORED_RUN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench-harness/tests/run-v1");
+const STORED_RUN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench-results/tests/run-v1");
 
 /// Runs a script in a folder that holds a copy of the stored run, as `run`.
 fn shell(folder: &Path, script: &str) -> Output {

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{LINK, column, json, optls, refusal, run, table};
 
-const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench-harness/tests/run-v1");
+const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench-results/tests/run-v1");
 
 #[test]
 fn shards_add_up_to_the_whole_run() {

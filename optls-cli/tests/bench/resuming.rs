@@ -4,9 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::Value;
-
-use crate::{LINK, column, json, refusal, run, table};
+use crate::{LINK, column, json, refusal, run};
 
 /// Runs as if the disk were full once a file has this many KiB.
 fn on_full_disk(folder: &Path, kib: u32, arguments: &str) -> String {
@@ -21,7 +19,8 @@ fn on_full_disk(folder: &Path, kib: u32, arguments: &str) -> String {
 #[test]
 fn a_full_disk_loses_no_sample_and_blocks_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, samples) = (folder.path(), folder.path().join("run/samples.csv"));
+    let folder = folder.path();
+    let samples = folder.join("run/samples.csv");
     let arguments = format!("bench --case tls/x25519/ed25519 --link {LINK} --samples 30 --out run");
     on_full_disk(folder, 0, &arguments);
     assert!(!folder.join("run").exists());
@@ -30,7 +29,7 @@ fn a_full_disk_loses_no_sample_and_blocks_nothing() {
     let whole = fs::read_to_string(&samples).unwrap();
     assert!(whole.ends_with('\n'));
 
-    // As an older version, or a power cut, leaves it.
+    // As a power cut leaves it.
     let torn = &whole.lines().last().unwrap()[..60];
     fs::write(&samples, format!("{whole}{torn}")).unwrap();
     run(folder, "bench --resume run");
@@ -41,7 +40,8 @@ fn a_full_disk_loses_no_sample_and_blocks_nothing() {
 #[test]
 fn a_timed_run_keeps_its_count_until_it_is_extended() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, out) = (folder.path(), folder.path().join("run"));
+    let folder = folder.path();
+    let out = folder.join("run");
     let files = || ["samples.csv", "run.json"].map(|name| fs::read(out.join(name)).unwrap());
     run(
         folder,
@@ -75,7 +75,8 @@ fn a_timed_run_keeps_its_count_until_it_is_extended() {
 #[test]
 fn no_link_is_followed_out_of_the_folder() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, out) = (folder.path(), folder.path().join("run"));
+    let folder = folder.path();
+    let out = folder.join("run");
     let precious = folder.join("precious");
     fs::write(&precious, "kept").unwrap();
     fs::create_dir(&out).unwrap();
@@ -92,46 +93,24 @@ fn no_link_is_followed_out_of_the_folder() {
 }
 
 #[test]
-fn a_released_folder_is_resumed_with_its_own_columns() {
-    const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench-harness/tests/run-v1");
+fn a_folder_is_resumed_in_its_own_order_of_columns_but_not_without_some() {
+    const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bench-results/tests");
     let folder = tempfile::tempdir().unwrap();
-    let (samples, record) = (
-        folder.path().join("run/samples.csv"),
-        folder.path().join("run/run.json"),
-    );
+    let folder = folder.path();
     run(
-        folder.path(),
+        folder,
         &format!("bench --case kemtls/mlkem512 --link {LINK} --samples 2 --out run"),
     );
-    let released = fs::read_to_string(format!("{STORED}/samples.csv")).unwrap();
-    let header = released.lines().next().unwrap();
-    assert!(fs::read_to_string(&samples).unwrap().starts_with(header));
+    let keep_only_the_header_of = |stored: &str| {
+        let samples = fs::read_to_string(format!("{STORED}/{stored}/samples.csv")).unwrap();
+        let header = samples.lines().next().unwrap();
+        fs::write(folder.join("run/samples.csv"), format!("{header}\n")).unwrap();
+    };
+    keep_only_the_header_of("run-v1-shard");
+    run(folder, "bench --resume run");
+    assert_eq!(column(folder.join("run"), "kex_bytes"), ["1568"; 2]);
+    assert_eq!(column(folder.join("run"), "ca"), ["falcon512"; 2]);
 
-    let (new, mut old) = (json(&record), json(Path::new(STORED).join("run.json")));
-    assert_eq!(
-        new["client_cores"] == new["server_cores"],
-        new["cores"] == 1,
-        "{new}"
-    );
-    for key in [
-        "product_version",
-        "cpu",
-        "cores",
-        "backends",
-        "kernel",
-        "emulator",
-        "links",
-    ] {
-        old[key] = new[key].clone();
-    }
-    old["finished"] = Value::Null;
-    old["settings"] = [old["settings"][0].take()].into();
-    old["settings"][0]["case"] = "kemtls/mlkem512".into();
-    old["settings"][0]["link"] = LINK.into();
-    fs::write(&record, old.to_string()).unwrap();
-    fs::write(&samples, format!("{header}\n")).unwrap();
-
-    run(folder.path(), "bench --resume run");
-    assert_eq!(table(folder.path(), "detailed")[0]["count"], 6);
-    assert_eq!(json(&record)["client_cores"], Value::Null);
+    keep_only_the_header_of("run-v1");
+    assert!(refusal(folder, "bench --resume run").contains("its columns"));
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use crate::Case;
 use crate::worker::Outcome;
 use crate::worker::tap::Recorder;
 
@@ -20,11 +19,12 @@ pub(in crate::worker) struct Milestones {
     pub last_byte_s: f64,
 }
 
-pub(super) fn reply_of(case: Case) -> Arc<[u8]> {
-    case.reply.map_or(SHORT_REPLY.into(), |size| {
-        // A prime period, so that a piece in the wrong place shows.
-        (0..size.0).map(|index| (index % 251) as u8).collect()
-    })
+pub(super) fn reply_of(len: usize) -> Arc<[u8]> {
+    if len == SHORT_REPLY.len() {
+        return SHORT_REPLY.into();
+    }
+    // A prime period, so that a piece in the wrong place shows.
+    (0..len).map(|index| (index % 251) as u8).collect()
 }
 
 pub(super) async fn request(

@@ -1,15 +1,15 @@
 //! What the wire must show for each case.
 
+use bench_results::{Mode, TlsMode};
 use rustls_optls::{Exchange, KeyKind};
 use rustls_pq::KeyExchange;
 
 use super::CIPHER_SUITE;
-use crate::Case;
-use crate::plan::{Mode, Optls, Protocol, TlsMode};
+use crate::recipe::{Optls, Protocol, Recipe};
 use crate::worker::wire::{Negotiated, Proof};
 
 /// Nothing can be resumed in the first handshake.
-pub(in crate::worker) fn expectation(case: Case, is_first: bool) -> Negotiated {
+pub(in crate::worker) fn expectation(recipe: Recipe, is_first: bool) -> Negotiated {
     let over = |exchange: KeyExchange| Negotiated {
         cipher_suite: CIPHER_SUITE.suite().into(),
         group: exchange.group().name().into(),
@@ -23,11 +23,11 @@ pub(in crate::worker) fn expectation(case: Case, is_first: bool) -> Negotiated {
     };
     let certified = |exchange, scheme| {
         let proof = Proof {
-            certificates: case.chain_len.into(),
+            certificates: recipe.chain_len.into(),
             scheme,
         };
         Negotiated {
-            client: if case.protocol.is_mutual() {
+            client: if recipe.protocol.is_mutual() {
                 proof.clone()
             } else {
                 Proof::default()
@@ -36,7 +36,7 @@ pub(in crate::worker) fn expectation(case: Case, is_first: bool) -> Negotiated {
             ..over(exchange)
         }
     };
-    match case.protocol {
+    match recipe.protocol {
         Protocol::Optls(optls) if optls.mode == Mode::Resumed && !is_first => {
             resumed(KeyExchange::X25519MlKem768)
         }

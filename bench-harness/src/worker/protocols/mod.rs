@@ -19,8 +19,8 @@ pub(super) use expectation::expectation;
 use super::credentials::server_name;
 use super::tap::{Recorder, Tap};
 use super::{Credentials, Outcome};
-use crate::Case;
-use crate::plan::Protocol;
+
+use crate::recipe::Protocol;
 
 /// What a client or a server is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,14 +43,10 @@ enum ClientProtocol {
 }
 
 impl Client {
-    pub fn new(
-        case: Case,
-        duty: Duty,
-        credentials: &Credentials,
-        key_log: Arc<dyn KeyLog>,
-    ) -> Outcome<Self> {
+    pub fn new(duty: Duty, credentials: &Credentials, key_log: Arc<dyn KeyLog>) -> Outcome<Self> {
         use ClientProtocol::{Kemtls, Optls, Tls};
-        let protocol = match case.protocol {
+        let recipe = credentials.recipe()?;
+        let protocol = match recipe.protocol {
             Protocol::Optls(case) => Optls(optls::Client::new(case, duty, credentials, key_log)?),
             Protocol::Tls(exchange, _, mode) => {
                 Tls(tls::connector(exchange, mode, credentials, key_log)?)
@@ -63,7 +59,7 @@ impl Client {
                     .with_known_server(credentials.server.chain())?,
             ),
         };
-        let reply = application::reply_of(case);
+        let reply = application::reply_of(recipe.reply_len);
         Ok(Self { protocol, reply })
     }
 
@@ -99,16 +95,17 @@ enum ServerProtocol {
 }
 
 impl Server {
-    pub fn new(case: Case, duty: Duty, credentials: &Credentials) -> Outcome<Self> {
+    pub fn new(duty: Duty, credentials: &Credentials) -> Outcome<Self> {
         use ServerProtocol::{Kemtls, Optls, Tls};
-        let protocol = match case.protocol {
+        let recipe = credentials.recipe()?;
+        let protocol = match recipe.protocol {
             Protocol::Optls(case) => Optls(optls::Server::new(case, duty, credentials)?),
             Protocol::Tls(exchange, _, mode) => Tls(tls::acceptor(exchange, mode, credentials)?),
             Protocol::Kemtls(exchange, _) | Protocol::KemtlsPdk(exchange, _) => {
                 Kemtls(kemtls::server(exchange, credentials)?)
             }
         };
-        let reply = application::reply_of(case);
+        let reply = application::reply_of(recipe.reply_len);
         Ok(Self { protocol, reply })
     }
 
@@ -121,7 +118,8 @@ impl Server {
 
     /// Returns the socket, which must stay open until the reply has arrived.
     pub async fn reply(&self, socket: Tap) -> Outcome<Box<dyn Send>> {
-        let (reply, clock) = (&self.reply, &socket.recorder());
+        let reply = &self.reply;
+        let clock = &socket.recorder();
         match &self.protocol {
             ServerProtocol::Optls(server) => server.reply(socket, reply, clock).await,
             ServerProtocol::Tls(acceptor) => {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bench_results::Mode;
 use csidh_nike::{Engine, KeyPolicy, SecretKey};
 use rustls::KeyLog;
 use rustls_optls::{
@@ -12,7 +13,7 @@ use rustls_optls::{
 use rustls_pq::KeyExchange;
 
 use super::{Duty, Milestones, application, provider};
-use crate::plan::{Mode, Optls};
+use crate::recipe::Optls;
 use crate::worker::credentials::{self, server_name};
 use crate::worker::tap::{Recorder, Tap};
 use crate::worker::{Credentials, Outcome};
@@ -91,7 +92,8 @@ impl Client {
     }
 
     fn check_preparation(&self) -> Outcome<()> {
-        let (stats, Optls { set, mode, .. }) = (self.connector.stats(), self.case);
+        let stats = self.connector.stats();
+        let Optls { set, mode, .. } = self.case;
         check_pool(mode, set.is_some(), &stats)?;
         let prepared = match (set, mode) {
             // The first handshake is the one that makes the server known.
@@ -149,14 +151,9 @@ impl Server {
         let stream = self.acceptor.accept(socket, None).await?;
         let socket = application::reply(stream, reply, clock).await?;
         if self.duty == Duty::Timed {
-            let Optls {
-                set,
-                mode,
-                exchange,
-                ..
-            } = self.case;
-            let has_key = set.is_some() && (exchange != Exchange::MlKem || mode == Mode::Mutual);
-            check_pool(mode, has_key, &self.acceptor.stats())?;
+            let Optls { set, mode, .. } = self.case;
+            let needs_key = self.case.exchange != Exchange::MlKem || mode == Mode::Mutual;
+            check_pool(mode, set.is_some() && needs_key, &self.acceptor.stats())?;
         }
         Ok(socket)
     }

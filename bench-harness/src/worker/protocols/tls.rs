@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bench_results::TlsMode;
 use rustls::client::Resumption;
 use rustls::crypto::aws_lc_rs::Ticketer;
 use rustls::server::WebPkiClientVerifier;
@@ -11,7 +12,6 @@ use rustls_pq::KeyExchange;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 use super::provider;
-use crate::plan::TlsMode;
 use crate::worker::{Credentials, Outcome};
 
 pub(super) fn connector(

@@ -6,6 +6,7 @@ mod records;
 
 use std::ops::RangeInclusive;
 
+use bench_results::Flight;
 use rustls_pq::CertificateInfo;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +56,6 @@ pub(crate) struct Message {
     pub end: usize,
 }
 
-pub(crate) const APPLICATION_DATA: &str = "data";
 pub(super) const FINISHED: &str = "Fin";
 
 impl Handshake {
@@ -71,18 +71,14 @@ impl Handshake {
     }
 
     fn direction(&mut self, bytes: &[u8], secrets: &[Vec<u8>]) -> Option<(Vec<Message>, Proof)> {
-        let (mut messages, mut proof) = (Vec::new(), Proof::default());
+        let mut messages: Vec<Message> = Vec::new();
+        let mut proof = Proof::default();
         for raw in records::messages(bytes, secrets)? {
             let body = Cursor(&raw.body);
             let name = match raw.kind {
                 // The first record stands for a long reply.
-                None if messages
-                    .iter()
-                    .any(|message: &Message| message.name == APPLICATION_DATA) =>
-                {
-                    continue;
-                }
-                None => APPLICATION_DATA,
+                None if messages.iter().any(|it| it.name == Flight::DATA) => continue,
+                None => Flight::DATA,
                 Some(1) => self.client_hello(body).and(Some("CH"))?,
                 Some(2) => self.server_hello(body).and(Some("SH"))?,
                 Some(4) => "ticket",
@@ -109,11 +105,9 @@ impl Handshake {
             match kind {
                 // The shares have the layout of extensions, with a group for a type.
                 KEY_SHARE => {
-                    self.negotiated.shares[0] += extension
-                        .extensions()?
-                        .iter()
-                        .map(|(_, share)| share.0.len())
-                        .sum::<usize>()
+                    for (_, share) in extension.extensions()? {
+                        self.negotiated.shares[0] += share.0.len();
+                    }
                 }
                 KNOWN_CERTIFICATE => self.ciphertext(extension)?,
                 _ => {}
@@ -177,11 +171,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn number(&mut self, len: usize) -> Option<usize> {
-        Some(
-            self.take(len)?
-                .iter()
-                .fold(0, |number, &byte| number << 8 | usize::from(byte)),
-        )
+        let bytes = self.take(len)?.iter();
+        Some(bytes.fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
     fn vector(&mut self, length_len: usize) -> Option<Self> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use bench_harness::{Case, Cores, Load, Mistake, Plan, Remote, Run, Shard};
+use bench_harness::{Cores, Options, Plan, Run};
+use bench_results::{Case, Load, Mistake, Remote, Shard};
 use netsetup::{Emulator, Link};
 
 use crate::exit::Usage;
@@ -126,20 +127,15 @@ impl Args {
     }
 
     fn new_run(self, folder: &Path) -> Result<Run> {
-        let mut run = Run::new(self.plan()?, folder)?.with_cores(self.cores.unwrap_or_default());
-        if let Some(emulator) = self.emulator {
-            run = run.with_emulator(emulator);
-        }
-        if self.pcap {
-            run = run.with_pcap();
-        }
-        if let Some(shard) = self.shard {
-            run = run.with_shard(shard);
-        }
-        if let Some(remote) = self.remote.remote().map_err(usage)? {
-            run = run.with_remote(remote);
-        }
-        Ok(run)
+        let plan = self.plan()?;
+        let options = Options {
+            emulator: self.emulator,
+            cores: self.cores.unwrap_or_default(),
+            shard: self.shard,
+            remote: self.remote.remote().map_err(usage)?,
+            pcap: self.pcap,
+        };
+        Ok(Run::new(plan, folder, options)?)
     }
 
     fn plan(&self) -> Result<Plan> {
@@ -149,40 +145,31 @@ impl Args {
             _ if self.cases.is_empty() && self.links.is_empty() => Plan::preset("default"),
             _ => Plan::matrix(&self.cases, &self.links),
         };
-        let plan = plan
-            .and_then(|plan| plan.with_limits(self.samples, self.time))
-            .and_then(|plan| match self.pairs {
-                Some(pairs) => plan.with_pairs(pairs),
-                None => Ok(plan),
-            })
-            .and_then(|plan| match &self.load {
-                Some(load) => plan.with_load(load),
-                None => Ok(plan),
-            });
+        let mut plan = plan.and_then(|plan| plan.with_limits(self.samples, self.time));
+        if let Some(pairs) = self.pairs {
+            plan = plan.and_then(|plan| plan.with_pairs(pairs));
+        }
+        if let Some(load) = &self.load {
+            plan = plan.and_then(|plan| plan.with_load(load));
+        }
         Ok(plan.map_err(usage)?)
     }
 }
 
 impl RemoteArgs {
     fn remote(self) -> Result<Option<Remote>, Mistake> {
-        let Some(server) = self.server else {
-            return Ok(None);
-        };
+        let ssh = bench_harness::words(self.ssh.as_deref().unwrap_or("ssh"))?;
         let program = self.server_program.as_deref().unwrap_or("optls");
-        let mut remote = Remote::new(server, format!("{program} bench --worker"));
-        if let Some(ssh) = &self.ssh {
-            remote = remote.with_ssh(ssh)?;
-        }
-        if let Some(address) = self.server_address {
-            remote = remote.with_address(address);
-        }
-        if let Some(port) = self.server_port {
-            remote = remote.with_port(port);
-        }
-        Ok(Some(remote))
+        Ok(self.server.map(|destination| Remote {
+            destination,
+            ssh,
+            worker: format!("{program} bench --worker"),
+            address: self.server_address,
+            port: self.server_port,
+        }))
     }
 }
 
-fn usage(mistake: Mistake) -> Usage {
+fn usage(mistake: impl ToString) -> Usage {
     Usage(mistake.to_string())
 }

@@ -8,8 +8,8 @@ use std::process::{self, Command};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use bench_harness::{Format, Layout, Report, Results};
-use netsetup::Sandbox;
+use bench_report::{Format, Layout, Report};
+use bench_results::Results;
 
 use super::report;
 use crate::output;
@@ -21,18 +21,15 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(bench_harness::work()?);
     }
     let folder = args.folder().unwrap_or_else(new_folder);
-    let run = args.into_run(&folder)?;
     // The progress bar starts a thread, which must come after this.
-    let sandbox = (!run.is_remote()).then(Sandbox::enter).transpose()?;
+    let run = args.into_run(&folder)?;
+
     output::note(format_args!(
         "Saving to {0}; if stopped, go on with: optls bench --resume {0}",
         folder.display()
     ));
     let mut progress = Progress::new()?;
-    match &sandbox {
-        Some(sandbox) => run.execute(sandbox, &worker, &mut |event| progress.show(event))?,
-        None => run.execute_remote(&worker, &mut |event| progress.show(event))?,
-    }
+    run.execute(&worker, &mut |event| progress.show(event))?;
     drop(progress);
 
     let results = Results::read(&folder)?;

@@ -34,24 +34,13 @@ impl Progress {
 
     pub fn show(&mut self, event: Event<'_>) {
         match event {
-            Event::Calibrated {
-                link,
-                emulator,
-                measured,
-                ..
-            } => self.note(format!("Link {link} ({emulator}): measured {measured}")),
             Event::Note(note) => self.note(note.into()),
             Event::Warning(warning) => self.note(format!("warning: {warning}")),
-            Event::Progress {
-                step,
-                time_left: None,
-                ..
-            } => self.bar.set_message(step.to_owned()),
+            Event::Step(step) => self.bar.set_message(step.to_owned()),
             Event::Progress {
                 step,
                 samples,
-                time_left: Some(left),
-                ..
+                time_left: left,
             } => {
                 let elapsed = self.start.elapsed();
                 let status = format!(
@@ -69,7 +58,6 @@ impl Progress {
                     self.note(status);
                 }
             }
-            _ => {}
         }
     }
 

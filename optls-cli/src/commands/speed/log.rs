@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bench_harness::speed::{Counts, OperationRecord, TimeRecord};
+use bench_results::speed::{Counts, OperationRecord, TimeRecord};
 use csidh_nike::{Result, lab};
 use optls_stats::median;
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use bench_harness::speed::{FieldRecord, OperationRecord, SetRecord};
+use bench_results::speed::{FieldRecord, OperationRecord, SetRecord};
 use csidh_nike::lab::{self, FieldOperation, LegacyAlgorithm};
 use csidh_nike::{Backend, Engine, ParameterSet, PublicKey, Result, Scheme, SecretKey};
 use optls_stats::median;

@@ -2,12 +2,11 @@
 
 mod log;
 mod measure;
-mod tables;
 
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use bench_harness::speed::Speeds;
+use bench_results::speed::Speeds;
 use csidh_nike::{Backend, ParameterSet};
 
 use crate::arguments::{backend_parser, set_parser};
@@ -66,5 +65,8 @@ pub fn run(args: Args) -> Result<()> {
     if args.json {
         return output::print_json(&report);
     }
-    output::print(tables::render(&report.sets))
+    output::print(bench_report::speed_tables(
+        &report.sets,
+        measure::FIELD_WIDTH,
+    ))
 }

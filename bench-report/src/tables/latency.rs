@@ -1,0 +1,118 @@
+//! Tables of times, with a line for each row of the run.
+
+use bench_results::{Metric, Results};
+use itertools::Itertools;
+use optls_stats::{Sequence, mean, quantile};
+
+use super::{keyed, unit};
+use crate::grid::{Grid, Row};
+use crate::statistic::{Statistic, finite};
+use crate::table::{Cell, Table};
+use crate::{Layout, drift};
+
+pub(super) fn detailed(grid: &Grid<'_>) -> Table {
+    const NOTE: &str = "Median to P95 describe the time until the client has verified the server's Finished. Low and \
+        High bound the median with 95% confidence, from six samples on. The columns after P95 are medians; CPU time \
+        includes what was computed beforehand. Count, Mean and CPU time are of the successes. Elsewhere a failure \
+        ranks as slower than every success.";
+    let ms = unit(grid, Statistic::MEDIAN);
+    let median = |metric| move |row: &&Row<'_>| row.median(metric);
+    keyed(grid, &grid.rows, |row| row)
+        .figure("count", "Count", "", |row| row.series.successes())
+        .figure("failed", "Failed", "", |row| row.series.failures)
+        .estimate("median", "Median", ms, |it| it.estimate(Statistic::MEDIAN))
+        .value("mean", "Mean", ms, |row| mean(successes(row)))
+        .value("p95", "P95", ms, |it| {
+            Some(it.estimate(Statistic::P95)?.value)
+        })
+        .value("cfin_sent", "Fin sent", ms, median(Metric::ClientFinished))
+        .value("first_byte", "First byte", ms, median(Metric::FirstByte))
+        .value("client_cpu", "Client CPU", ms, median(Metric::ClientCpu))
+        .value("server_cpu", "Server CPU", ms, median(Metric::ServerCpu))
+        .finish(Layout::Detailed, "Handshakes in detail (ms)", NOTE)
+}
+
+pub(super) fn tail(grid: &Grid<'_>) -> Table {
+    const NOTE: &str = "The 95th percentile of the time until the client has verified the server's Finished. A failure \
+        ranks as slower than every success. Low and High bound it with 95% confidence; High takes 72 samples.";
+    let ms = unit(grid, Statistic::MEDIAN);
+    let rows = grid.rows.iter().filter(|row| row.series.attempts() > 0);
+    let failed = |row: &&Row<'_>| Cell::number(row.failed_percent(), 1);
+    let at = |fraction| move |row: &&Row<'_>| quantile(successes(row), fraction);
+    keyed(grid, rows, |row| row)
+        .figure("failed_percent", "Failed", "%", failed)
+        .estimate("p95", "P95", ms, |row| row.estimate(Statistic::P95))
+        .value("success_median", "Median of successes", ms, at(0.5))
+        .shown_if(grid.has_failures())
+        .value("success_p95", "P95 of successes", ms, at(0.95))
+        .shown_if(grid.has_failures())
+        .finish(Layout::Tail, "The slowest handshakes (ms)", NOTE)
+}
+
+pub(super) fn phases(grid: &Grid<'_>) -> Table {
+    const NOTE: &str = "Median times from the client's call to connect. The client sends its Finished and verifies the \
+        server's. The server is done once it has verified the client's. The bytes are the reply's.";
+    const PHASES: [(Metric, &str); 6] = [
+        (Metric::TcpConnect, "TCP"),
+        (Metric::ClientFinished, "Fin sent"),
+        (Metric::ServerFinished, "Fin verified"),
+        (Metric::ServerDone, "Server done"),
+        (Metric::FirstByte, "First byte"),
+        (Metric::LastByte, "Last byte"),
+    ];
+    let ms = unit(grid, Statistic::MEDIAN);
+    let has_phases = (PHASES.iter()).any(|&(metric, _)| !metric.is_basic() && grid.has(metric));
+    let mut table = keyed(grid, grid.rows.iter().filter(|_| has_phases), |row| row);
+    for (metric, heading) in PHASES {
+        let name = metric.column().trim_end_matches("_s");
+        table = table.value(name, heading, ms, |row| row.median(metric));
+    }
+    table.finish(Layout::Phases, "Phases of a connection (ms)", NOTE)
+}
+
+pub(super) fn drift(results: &Results, grid: &Grid<'_>) -> Table {
+    const NOTE: &str = "Worth is the number of independent samples that would bound the median latency as well. Lag 1 \
+        is the correlation of each sample's rank with the next one's. The fifths are medians of consecutive samples. \
+        Span is the part of the run between the row's first sample and its last.";
+    type Entry<'a> = (&'a Row<'a>, Option<f64>);
+    let ms = unit(grid, Statistic::MEDIAN);
+    let is_known = (grid.rows.iter()).any(|row| row.latencies().autocorrelation().is_some());
+    let rows = grid.rows.iter().zip(drift::shares_of_run(results));
+    let worth = |(row, _): &Entry<'_>| Cell::number(row.latencies().effective_count(), 0);
+    let lag = |(row, _): &Entry<'_>| Cell::number(row.latencies().autocorrelation(), 2);
+    let fastest = |(row, _): &Entry<'_>| Some(row.latencies().drift()?.least);
+    let slowest = |(row, _): &Entry<'_>| Some(row.latencies().drift()?.most);
+    let span = |(_, share): &Entry<'_>| Cell::number(share.map(|share| 100.0 * share), 0);
+    keyed(grid, rows.filter(|_| is_known), |(row, _)| row)
+        .figure("samples", "Samples", "", |(row, _)| row.series.attempts())
+        .figure("effective_samples", "Worth", "", worth)
+        .figure("autocorrelation", "Lag 1", "", lag)
+        .value("fastest_fifth", "Fastest fifth", ms, fastest)
+        .value("slowest_fifth", "Slowest fifth", ms, slowest)
+        .figure("share_of_run_percent", "Span", "%", span)
+        .finish(Layout::Drift, "Drift", NOTE)
+}
+
+pub(super) fn machines(grid: &Grid<'_>) -> Table {
+    const NOTE: &str = "The time until the client has verified the server's Finished, with the median's 95% confidence \
+        interval. The other tables pool the machines.";
+    let ms = unit(grid, Statistic::MEDIAN);
+    let is_merged = !(grid.rows.iter().flat_map(|row| &row.series.machines)).all_equal();
+    let rows = grid.rows.iter().filter(|_| is_merged).flat_map(|row| {
+        let times = move |machine| row.series.ranked_on(Metric::ServerFinished, machine);
+        let machines = row.series.machines.iter().enumerate();
+        machines.map(move |(machine, name)| (row, name, Sequence::new(times(machine))))
+    });
+    let failed = |times: &Sequence| times.sorted().len() - finite(times.sorted()).len();
+    keyed(grid, rows, |(row, ..)| row)
+        .label("machine", "Machine", |(_, name, _)| name.to_string())
+        .figure("count", "Count", "", |(.., it)| finite(it.sorted()).len())
+        .figure("failed", "Failed", "", |(.., times)| failed(times))
+        .estimate("median", "Median", ms, |(.., times)| times.estimate(0.5))
+        .finish(Layout::Machines, "Latency by machine (ms)", NOTE)
+}
+
+/// Their latencies, ascending.
+fn successes<'a>(row: &'a Row<'_>) -> &'a [f64] {
+    finite(row.latencies().sorted())
+}
