@@ -18,6 +18,7 @@ pub(super) fn detailed(grid: &Grid<'_>) -> Table {
     let ms = unit(grid, Statistic::MEDIAN);
     let median = |metric| move |row: &&Row<'_>| row.median(metric);
     keyed(grid, &grid.rows, |row| row)
+        .shown_if(true)
         .figure("count", "Count", "", |row| row.series.successes())
         .figure("failed", "Failed", "", |row| row.series.failures)
         .estimate("median", "Median", ms, |it| it.estimate(Statistic::MEDIAN))
