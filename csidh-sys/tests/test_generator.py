@@ -3,10 +3,13 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 
 import pytest
 from generator import costs, strategy
+from generator.backends.avx2 import safe_plan
+from generator.backends.avx2.bounds import BoundError, prove
 from generator.chains import chains
 from generator.primes import CRATE, load_primes
 from generator.sets import load_sets
@@ -19,6 +22,16 @@ def run(*arguments):
 def test_the_generated_files_are_current():
     done = run("generator", "--check")
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "terms", "cause"),
+    [({}, 14, "64 bits"), ({"bits": 29, "reduced": 74}, 1, "32 bits"), ({"skipped": 5}, 1, "skipped")],
+)
+def test_the_proof_for_avx2_refuses_an_unsafe_plan(change, terms, cause):
+    plan, _ = safe_plan(next(prime for prime in load_primes() if prime.name == "p2048d"))
+    with pytest.raises(BoundError, match=cause):
+        prove(replace(plan, **change), terms)
 
 
 def test_every_chain_reaches_its_degree():

@@ -4,28 +4,28 @@
 #ifdef CSIDH_X86_64
 #include "field/avx2/operations.h"
 
-/* 18 limbs of 29 bits; folds of 3, 8, 4, 2, 1, 1 limbs. */
-AVX2_BACKEND(csidh_avx2_p512, csidh_mulx_p512, 8, 584, 4);
-/* 36 limbs of 29 bits; folds of 15, 10, 6, 3, 1, 1, 1 limbs. */
-AVX2_BACKEND(csidh_avx2_p1024, csidh_mulx_p1024, 16, 1304, 4);
-/* 74 limbs of 28 bits; folds of 37, 17, 9, 6, 3, 2, 2 limbs. */
-AVX2_BACKEND(csidh_avx2_p2048, csidh_mulx_p2048, 32, 2824, 3);
-/* 74 limbs of 28 bits; folds of 16, 20, 20, 20 limbs. */
-AVX2_BACKEND(csidh_avx2_p2048d, csidh_mulx_p2048d, 32, 2824, 3);
-/* 147 limbs of 28 bits; folds of 27, 61, 61 limbs. */
-AVX2_BACKEND(csidh_avx2_p4096, csidh_mulx_p4096, 64, 5760, 3);
-/* 147 limbs of 28 bits; folds of 5, 72, 72 limbs. */
-AVX2_BACKEND(csidh_avx2_p4096d, csidh_mulx_p4096d, 64, 5760, 3);
-/* 184 limbs of 28 bits; folds of 2, 80, 104 limbs. */
-AVX2_BACKEND(csidh_avx2_p5120, csidh_mulx_p5120, 80, 7188, 3);
-/* 184 limbs of 28 bits; folds of 50, 68, 68 limbs. */
-AVX2_BACKEND(csidh_avx2_p5120d, csidh_mulx_p5120d, 80, 7188, 3);
-/* 220 limbs of 28 bits; folds of 88, 134 limbs. */
-AVX2_BACKEND(csidh_avx2_p6144, csidh_mulx_p6144, 96, 8600, 3);
-/* 304 limbs of 27 bits; folds of 2, 144, 160 limbs. */
-AVX2_BACKEND(csidh_avx2_p8192, csidh_mulx_p8192, 128, 11864, 3);
-/* 304 limbs of 27 bits; folds of 94, 106, 106 limbs. */
-AVX2_BACKEND(csidh_avx2_p8192d, csidh_mulx_p8192d, 128, 11864, 3);
-/* 342 limbs of 27 bits; folds of 160, 184 limbs. */
-AVX2_BACKEND(csidh_avx2_p9216, csidh_mulx_p9216, 144, 13544, 3);
+/* 9 blocks of 2 limbs of 29 bits; folds of 8, 5, 3, 1, 1, 1 limbs. */
+AVX2_BACKEND(csidh_avx2_p512, csidh_mulx_p512, 8, 576, 4, 3);
+/* 10 blocks of 4 limbs of 28 bits; folds of 16, 8, 7, 3, 2, 1, 1 limbs. */
+AVX2_BACKEND(csidh_avx2_p1024, csidh_mulx_p1024, 16, 1560, 4, 6);
+/* 10 blocks of 8 limbs of 28 bits; folds of 32, 16, 8, 8, 5, 3, 2, 2 limbs. */
+AVX2_BACKEND(csidh_avx2_p2048, csidh_mulx_p2048, 32, 4524, 3, 3);
+/* 10 blocks of 8 limbs of 27 bits; folds of 16, 16, 16, 16, 16 limbs. */
+AVX2_BACKEND(csidh_avx2_p2048d, csidh_mulx_p2048d, 32, 4524, 3, 12);
+/* 20 blocks of 8 limbs of 27 bits; folds of 56, 56, 48 limbs. */
+AVX2_BACKEND(csidh_avx2_p4096, csidh_mulx_p4096, 64, 9084, 3, 6);
+/* 20 blocks of 8 limbs of 27 bits; folds of 72, 72, 16 limbs. */
+AVX2_BACKEND(csidh_avx2_p4096d, csidh_mulx_p4096d, 64, 9084, 3, 6);
+/* 24 blocks of 8 limbs of 27 bits; folds of 96, 96 limbs. */
+AVX2_BACKEND(csidh_avx2_p5120, csidh_mulx_p5120, 80, 10876, 3, 5);
+/* 24 blocks of 8 limbs of 27 bits; folds of 112, 80 limbs. */
+AVX2_BACKEND(csidh_avx2_p5120d, csidh_mulx_p5120d, 80, 10876, 3, 5);
+/* 29 blocks of 8 limbs of 27 bits; folds of 128, 104 limbs. */
+AVX2_BACKEND(csidh_avx2_p6144, csidh_mulx_p6144, 96, 13124, 3, 4);
+/* 38 blocks of 8 limbs of 27 bits; folds of 176, 128, 2 limbs. */
+AVX2_BACKEND(csidh_avx2_p8192, csidh_mulx_p8192, 128, 17256, 3, 3);
+/* 38 blocks of 8 limbs of 27 bits; folds of 184, 120, 2 limbs. */
+AVX2_BACKEND(csidh_avx2_p8192d, csidh_mulx_p8192d, 128, 17256, 3, 3);
+/* 43 blocks of 8 limbs of 27 bits; folds of 192, 152 limbs. */
+AVX2_BACKEND(csidh_avx2_p9216, csidh_mulx_p9216, 144, 19572, 3, 2);
 #endif

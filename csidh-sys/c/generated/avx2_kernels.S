@@ -5,97 +5,155 @@
 #include "field/avx2/products.inc"
 #include "field/avx2/limbs.inc"
 
-routine unpack_p512
-    unpack 8, 29, 2, 18, 0(%rdi), 0(%rsi)
-    ret
-
 exported csidh_avx2_p512_product
     mov %rdx, %rcx
-    lea 2368(%rdi), %rdx
-    invoke unpack_p512, 1216(%rdi), 0(%rsi)
-    invoke unpack_p512, 1792(%rdi), 0(%rcx)
-    clear 2, 1152(%rdi)
-    invoke product_18x18_depth1, 0(%rdi), 1216(%rdi), 1792(%rdi)
+    lea 4032(%rdi), %rdx
+    invoke unpack_p512, 2784(%rdi), 0(%rcx)
+    invoke unpack_p512, 1920(%rdi), 0(%rsi)
+    for_each_point 3, 0(%rdi), 1920(%rdi), 2784(%rdi)
+    call product_9_depth0
+    clear 2, 576(%rdi)
+    next_point 20, 9, 9
     vzeroupper
     ret
 
-routine product_18x18_depth1
-    add $1152, %rdx
-    sum 9, -1152(%rdx), 0(%rsi), 288(%rsi), 9
-    sum 9, -864(%rdx), 0(%rcx), 288(%rcx), 9
-    invoke product_9x9_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_9x9_depth0, -576(%rdx), -1152(%rdx), -864(%rdx)
-    invoke product_9x9_depth0, 576(%rdi), 288(%rsi), 288(%rcx)
-    interpolate 9, 9, 0(%rdi), -576(%rdx), 1
-    sub $1152, %rdx
+routine unpack_p512
+    unpack 8, 29, 2, 1, 9, 0(%rdi), 0(%rsi)
+    mov $9, %eax
+    jmp evaluate_1_stride9
+
+routine evaluate_1_stride9
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 576(%rdi), %ymm1
+    vpaddq %ymm0, %ymm1, %ymm2
+    vmovdqa %ymm2, 288(%rdi)
+    next_block 1, 0
     ret
 
-routine product_9x9_depth0
+routine product_9_depth0
     strip 9, 9, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
     ret
 
 exported csidh_avx2_p512_square
     mov %rdx, %rcx
-    lea 2368(%rdi), %rdx
-    invoke unpack_p512, 1216(%rdi), 0(%rsi)
-    clear 2, 1152(%rdi)
-    invoke square_18_depth0, 0(%rdi), 1216(%rdi), 1792(%rdi)
+    lea 4032(%rdi), %rdx
+    invoke unpack_p512, 1920(%rdi), 0(%rsi)
+    for_each_point 3, 0(%rdi), 1920(%rdi), 2784(%rdi)
+    call square_9_depth0
+    clear 2, 576(%rdi)
+    next_point 20, 9, 9
     vzeroupper
     ret
 
-routine square_18_depth0
-    square_strip 9, 18, 0(%rdi), 0(%rsi), 0
-    square_strip 9, 9, 576(%rdi), 288(%rsi), 1
+routine square_9_depth0
+    square_strip 9, 9, 0(%rdi), 0(%rsi), 0
     ret
 
 exported csidh_avx2_p512_add_product
     mov %rdx, %rcx
-    lea 2368(%rdi), %rdx
-    invoke unpack_p512, 1216(%rdi), 0(%rsi)
-    invoke unpack_p512, 1792(%rdi), 0(%rcx)
-    add $1152, %rdx
-    invoke product_18x18_depth1, 2368(%rdi), 1216(%rdi), 1792(%rdi)
-    carry 1, 29, 35, 0(%rdi), 2368(%rdi)
+    lea 4032(%rdi), %rdx
+    invoke unpack_p512, 1920(%rdi), 0(%rsi)
+    invoke unpack_p512, 2784(%rdi), 0(%rcx)
+    for_each_point 3, 0(%rdi), 1920(%rdi), 2784(%rdi)
+    strip 9, 9, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 20, 9, 9
     vzeroupper
+    ret
+
+exported csidh_avx2_p512_carry
+    mov %rdx, %rcx
+    lea 4032(%rdi), %rdx
+    clear 0, 1920(%rdi)
+    invoke_on 19, interpolate_1_stride20, 2784(%rdi), 0(%rdi), 1920(%rdi)
+    invoke_on 19, carry_29_evaluate_1_stride20_times_one, 0(%rdi), 2784(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_1_stride20
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 1248(%rsi), %ymm0, %ymm0
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa 640(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 1280(%rsi), %ymm0, %ymm0
+    vmovdqa %ymm0, 32(%rdi)
+    next_block 2, 1
+    ret
+
+routine carry_29_evaluate_1_stride20_times_one
+    begin_carry
+1:
+    limb_mask 29
+    carry_limb 29, %ymm0, 0(%rsi)
+    carry_limb 29, %ymm1, 32(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm2
+    vpxor %ymm1, %ymm1, %ymm1
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 640(%rdi)
+    vmovdqa %ymm1, 1280(%rdi)
+    next_block 1, 2
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p512_reduce
     mov %rdx, %rcx
-    lea 2368(%rdi), %rdx
-    carry 2, 29, 3, 0(%rdi)
-    strip 3, 18, 96(%rdi), 0(%rdi), fold3_p512+0(%rip), 1, 1
-    carry 2, 29, 8, 96(%rdi)
-    strip 8, 18, 352(%rdi), 96(%rdi), fold8_p512+0(%rip), 1, 1
-    carry 2, 29, 4, 352(%rdi)
-    strip 4, 18, 480(%rdi), 352(%rdi), fold4_p512+0(%rip), 1, 1
-    carry 2, 29, 2, 480(%rdi)
-    strip 2, 18, 544(%rdi), 480(%rdi), fold2_p512+0(%rip), 1, 1
-    carry 2, 29, 1, 544(%rdi)
-    strip 1, 18, 576(%rdi), 544(%rdi), fold1_p512+0(%rip), 1, 1
-    carry 2, 29, 1, 576(%rdi)
-    strip 1, 18, 608(%rdi), 576(%rdi), fold1_p512+0(%rip), 1, 1
-    quotient_digit 29, 1216(%rdi), 608(%rdi), minus_inverse_p512+0(%rip)
-    strip 1, 18, 608(%rdi), 1216(%rdi), p512+0(%rip), 1, 1
-    carry 1, 29, 1, 608(%rdi)
-    pack 8, 29, 0(%rsi), 640(%rdi)
+    lea 4032(%rdi), %rdx
+    clear 0, 1920(%rdi)
+    invoke_on 5, interpolate_1_stride20, 2784(%rdi), 0(%rdi), 1920(%rdi)
+    invoke_on 4, carry_29_evaluate_1_stride4, 1920(%rdi), 2784(%rdi)
+    invoke fold_4x9_p512, 160(%rdi), 1920(%rdi), rows10_p512+0(%rip)
+    invoke_on 14, interpolate_1_stride20, 3104(%rdi), 160(%rdi), 1920(%rdi)
+    carry 29, 5, 1920(%rdi), 3040(%rdi)
+    strip 5, 18, 3200(%rdi), 1920(%rdi), fold5_p512+0(%rip), 1, 1
+    carry 29, 3, 1920(%rdi), 3200(%rdi)
+    strip 3, 18, 3296(%rdi), 1920(%rdi), fold3_p512+0(%rip), 1, 1
+    carry 29, 1, 1920(%rdi), 3296(%rdi)
+    strip 1, 18, 3328(%rdi), 1920(%rdi), fold1_p512+0(%rip), 1, 1
+    carry 29, 1, 1920(%rdi), 3328(%rdi)
+    strip 1, 18, 3360(%rdi), 1920(%rdi), fold1_p512+0(%rip), 1, 1
+    carry 29, 1, 1920(%rdi), 3360(%rdi)
+    strip 1, 18, 3392(%rdi), 1920(%rdi), fold1_p512+0(%rip), 1, 1
+    quotient_digit 29, 1920(%rdi), 3392(%rdi), minus_inverse_p512+0(%rip)
+    strip 1, 18, 3392(%rdi), 1920(%rdi), modulus_p512+0(%rip), 1, 1
+    carry 29, 1, 1920(%rdi), 3392(%rdi)
+    pack 8, 29, 0(%rsi), 3424(%rdi)
     vzeroupper
     ret
+
+routine carry_29_evaluate_1_stride4
+    begin_carry
+1:
+    limb_mask 29
+    carry_limb 29, %ymm0, 0(%rsi)
+    carry_limb 29, %ymm1, 32(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm2
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 128(%rdi)
+    vmovdqa %ymm1, 256(%rdi)
+    next_block 1, 2
+    end_carry 0(%rsi)
+    ret
+
+routine fold_4x9_p512
+    for_each_point 3, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 4, 9, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 20, 4, 9
+    ret
+
+constant rows10_p512
+    broadcast 0x1c58db92, 0x5fe18a4, 0x9eae490, 0x13c1cda3, 0x71ca070, 0x17ac04e8, 0x180dc5dd, 0x1525bf9e, 0xf552c8b
+    broadcast 0x3aef8b82, 0xb04196a, 0xbd099d6, 0x2e7b7dda, 0x17282d4e, 0x258f83f3, 0x284edfb8, 0x2f6075a8, 0xf58141d
+    broadcast 0x1e96aff0, 0x50600c6, 0x1e5b546, 0x1ab9b037, 0x100b8cde, 0xde37f0b, 0x104119db, 0x1a3ab60a, 0x2e792
+
+constant fold5_p512
+    broadcast 0xe783868, 0x1e0ae99d, 0x16d1428d, 0x1e212c8d, 0x17ad8115, 0x6763729, 0x1da079b9, 0x7c287d4, 0x1a2a3ba4
+    broadcast 0x77fc25d, 0x11014b1, 0xf874b02, 0xbe4c93f, 0x1b320d94, 0x11f4c982, 0x9cadf04, 0x17e4835c, 0x21ba6
 
 constant fold3_p512
     broadcast 0x1e20d5a5, 0x1595f2ec, 0x1c87bd37, 0x130d940b, 0x16587f62, 0x164bacef, 0x12542904, 0xe2656ee, 0xae19b62
     broadcast 0x1c179bea, 0x11b808ec, 0x845879f, 0xed53798, 0x7cd1893, 0x1e3eb0d6, 0x59bcc86, 0x1f839a59, 0x21401
-
-constant fold8_p512
-    broadcast 0xe459336, 0x1389fd06, 0x16e0a6d2, 0xf8b618a, 0x1598203e, 0xad82d2e, 0x1f06efdf, 0x156c38ca, 0x4473565
-    broadcast 0x1da9a94c, 0x16e84850, 0xd66e2a6, 0xb671669, 0x1ddf9182, 0x131e7098, 0x3dcea64, 0x415450, 0x215c7
-
-constant fold4_p512
-    broadcast 0x1347ef60, 0x9e2f4a1, 0x1920fa68, 0x152e1b5c, 0x1f62d080, 0x131bf6c5, 0x1419b194, 0xee740e2, 0x839db8b
-    broadcast 0x1e8341c0, 0x1b1ae373, 0x1187855b, 0xe2fdb9f, 0xdbfd23b, 0x152cdacb, 0x5b1e9f8, 0x127121d7, 0x788b
-
-constant fold2_p512
-    broadcast 0x11cb407d, 0x1e48e1ef, 0x191527e4, 0x1c247301, 0x11563eed, 0x1e9dec1e, 0x6366f06, 0x12b95146, 0x190dd8e
-    broadcast 0x7514e00, 0xba2f20e, 0xb4a4e2a, 0x14b26f65, 0xcc28355, 0x1f56eb6c, 0xf3f59c6, 0x16bb037c, 0x23052
 
 constant fold1_p512
     broadcast 0x1988ef67, 0xf23f6d6, 0x16a30fbd, 0x2154a5b, 0xa29e812, 0x1568af94, 0x17d34272, 0x19cfe3ee, 0x3fd9e1d
@@ -104,310 +162,904 @@ constant fold1_p512
 constant minus_inverse_p512
     broadcast 0x32e294d
 
-constant p512
+constant modulus_p512
     broadcast 0x13c6c87b, 0x1c0dc829, 0xb2a0d46, 0x437e8af, 0x14f25c27, 0x18660f85, 0x141d459c, 0x18acfe6a, 0xda7aac6
     broadcast 0x1499164e, 0x16beff31, 0x1b911884, 0x2d083ae, 0x1f26255a, 0xac34578, 0x1137ff91, 0xe8f740f, 0x32da4
 
-routine unpack_p1024
-    unpack 16, 29, 7, 36, 0(%rdi), 0(%rsi)
-    ret
-
 exported csidh_avx2_p1024_product
     mov %rdx, %rcx
-    lea 4672(%rdi), %rdx
-    invoke unpack_p1024, 2368(%rdi), 0(%rsi)
-    invoke unpack_p1024, 3520(%rdi), 0(%rcx)
-    clear 2, 2304(%rdi)
-    invoke product_36x36_depth2, 0(%rdi), 2368(%rdi), 3520(%rdi)
+    lea 11840(%rdi), %rdx
+    invoke unpack_p1024, 8960(%rdi), 0(%rcx)
+    invoke unpack_p1024, 6080(%rdi), 0(%rsi)
+    for_each_point 9, 0(%rdi), 6080(%rdi), 8960(%rdi)
+    call product_10_depth0
+    clear 1, 640(%rdi)
+    next_point 21, 10, 10
     vzeroupper
     ret
 
-routine product_36x36_depth2
-    add $2304, %rdx
-    sum 18, -2304(%rdx), 0(%rsi), 576(%rsi), 18
-    sum 18, -1728(%rdx), 0(%rcx), 576(%rcx), 18
-    invoke product_18x18_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_18x18_depth1, -1152(%rdx), -2304(%rdx), -1728(%rdx)
-    invoke product_18x18_depth1, 1152(%rdi), 576(%rsi), 576(%rcx)
-    interpolate 18, 18, 0(%rdi), -1152(%rdx), 1
-    sub $2304, %rdx
+routine unpack_p1024
+    unpack 16, 28, 2, 2, 10, 0(%rdi), 0(%rsi)
+    mov $10, %eax
+    jmp evaluate_2_stride10
+
+routine evaluate_2_stride10
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 1920(%rdi), %ymm1
+    vmovdqa 640(%rdi), %ymm2
+    vmovdqa 2560(%rdi), %ymm3
+    vpaddq %ymm0, %ymm1, %ymm4
+    vpaddq %ymm2, %ymm3, %ymm5
+    vpaddq %ymm0, %ymm2, %ymm6
+    vmovdqa %ymm6, 320(%rdi)
+    vpaddq %ymm4, %ymm5, %ymm6
+    vmovdqa %ymm4, 960(%rdi)
+    vmovdqa %ymm6, 1280(%rdi)
+    vmovdqa %ymm5, 1600(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm6
+    vmovdqa %ymm6, 2240(%rdi)
+    next_block 1, 0
+    ret
+
+routine product_10_depth0
+    strip 10, 10, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
     ret
 
 exported csidh_avx2_p1024_square
     mov %rdx, %rcx
-    lea 4672(%rdi), %rdx
-    invoke unpack_p1024, 2368(%rdi), 0(%rsi)
-    clear 2, 2304(%rdi)
-    invoke square_36_depth1, 0(%rdi), 2368(%rdi), 3520(%rdi)
+    lea 11840(%rdi), %rdx
+    invoke unpack_p1024, 6080(%rdi), 0(%rsi)
+    for_each_point 9, 0(%rdi), 6080(%rdi), 8960(%rdi)
+    call square_10_depth0
+    clear 1, 640(%rdi)
+    next_point 21, 10, 10
     vzeroupper
     ret
 
-routine square_36_depth1
-    add $2304, %rdx
-    sum 18, -2304(%rdx), 0(%rsi), 576(%rsi), 18
-    invoke square_18_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_18_depth0, -1152(%rdx), -2304(%rdx), -1728(%rdx)
-    invoke square_18_depth0, 1152(%rdi), 576(%rsi), 576(%rcx)
-    interpolate 18, 18, 0(%rdi), -1152(%rdx), 1
-    sub $2304, %rdx
+routine square_10_depth0
+    square_strip 10, 10, 0(%rdi), 0(%rsi), 0
     ret
 
 exported csidh_avx2_p1024_add_product
     mov %rdx, %rcx
-    lea 4672(%rdi), %rdx
-    invoke unpack_p1024, 2368(%rdi), 0(%rsi)
-    invoke unpack_p1024, 3520(%rdi), 0(%rcx)
-    add $2304, %rdx
-    invoke product_36x36_depth2, 4672(%rdi), 2368(%rdi), 3520(%rdi)
-    carry 1, 29, 71, 0(%rdi), 4672(%rdi)
+    lea 11840(%rdi), %rdx
+    invoke unpack_p1024, 6080(%rdi), 0(%rsi)
+    invoke unpack_p1024, 8960(%rdi), 0(%rcx)
+    for_each_point 9, 0(%rdi), 6080(%rdi), 8960(%rdi)
+    strip 10, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 10, 10
     vzeroupper
+    ret
+
+exported csidh_avx2_p1024_carry
+    mov %rdx, %rcx
+    lea 11840(%rdi), %rdx
+    clear 1, 6048(%rdi)
+    invoke_on 20, interpolate_2_stride21, 8960(%rdi), 0(%rdi), 6048(%rdi)
+    invoke_on 20, carry_28_evaluate_2_stride21_times_one, 0(%rdi), 8960(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_2_stride21
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 1312(%rsi), %ymm0, %ymm0
+    vmovdqa 2016(%rsi), %ymm1
+    vpaddq 3328(%rsi), %ymm1, %ymm1
+    vmovdqa 4032(%rsi), %ymm2
+    vpaddq 5344(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm1, 32(%rdi)
+    vmovdqa 672(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 1344(%rsi), %ymm0, %ymm0
+    vmovdqa 2688(%rsi), %ymm1
+    vpsubq 2016(%rsi), %ymm1, %ymm1
+    vpsubq 3360(%rsi), %ymm1, %ymm1
+    vmovdqa 4704(%rsi), %ymm2
+    vpsubq 4032(%rsi), %ymm2, %ymm2
+    vpsubq 5376(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 0(%rcx)
+    vmovdqa %ymm0, 64(%rdi)
+    vmovdqa %ymm1, 96(%rdi)
+    next_block 4, 1
+    ret
+
+routine carry_28_evaluate_2_stride21_times_one
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm4
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm5
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm0, %ymm2, %ymm6
+    vpxor %ymm2, %ymm2, %ymm2
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm6, 672(%rdi)
+    vmovdqa %ymm2, 1344(%rdi)
+    vpaddq %ymm4, %ymm5, %ymm6
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm4, 2016(%rdi)
+    vmovdqa %ymm6, 2688(%rdi)
+    vmovdqa %ymm5, 3360(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm6
+    vpxor %ymm3, %ymm3, %ymm3
+    vmovdqa %ymm1, 4032(%rdi)
+    vmovdqa %ymm6, 4704(%rdi)
+    vmovdqa %ymm3, 5376(%rdi)
+    next_block 1, 4
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p1024_reduce
     mov %rdx, %rcx
-    lea 4672(%rdi), %rdx
-    carry 2, 29, 15, 0(%rdi)
-    strip 8, 36, 480(%rdi), 0(%rdi), fold15_p1024+0(%rip), 1, 1
-    strip 7, 36, 736(%rdi), 256(%rdi), fold15_p1024+0(%rip), 1, 1
-    carry 2, 29, 10, 480(%rdi)
-    strip 10, 36, 800(%rdi), 480(%rdi), fold10_p1024+0(%rip), 1, 1
-    carry 2, 29, 6, 800(%rdi)
-    strip 6, 36, 992(%rdi), 800(%rdi), fold6_p1024+0(%rip), 1, 1
-    carry 2, 29, 3, 992(%rdi)
-    strip 3, 36, 1088(%rdi), 992(%rdi), fold3_p1024+0(%rip), 1, 1
-    carry 2, 29, 1, 1088(%rdi)
-    strip 1, 35, 1120(%rdi), 1088(%rdi), fold1_p1024+0(%rip), 1, 1
-    carry 2, 29, 1, 1120(%rdi)
-    strip 1, 35, 1152(%rdi), 1120(%rdi), fold1_p1024+0(%rip), 1, 1
-    carry 2, 29, 1, 1152(%rdi)
-    strip 1, 35, 1184(%rdi), 1152(%rdi), fold1_p1024+0(%rip), 1, 1
-    quotient_digit 29, 2368(%rdi), 1184(%rdi), minus_inverse_p1024+0(%rip)
-    strip 1, 36, 1184(%rdi), 2368(%rdi), p1024+0(%rip), 1, 1
-    carry 1, 29, 1, 1184(%rdi)
-    pack 16, 29, 0(%rsi), 1216(%rdi)
+    lea 11840(%rdi), %rdx
+    clear 1, 6048(%rdi)
+    invoke_on 5, interpolate_2_stride21, 8960(%rdi), 0(%rdi), 6048(%rdi)
+    invoke_on 4, carry_28_evaluate_2_stride4, 6080(%rdi), 8960(%rdi)
+    invoke fold_4x10_p1024, 160(%rdi), 6080(%rdi), rows20_p1024+0(%rip)
+    invoke_on 2, interpolate_2_stride21, 9600(%rdi), 160(%rdi), 6048(%rdi)
+    invoke_on 2, carry_28_evaluate_2_stride2, 6080(%rdi), 9472(%rdi)
+    invoke fold_2x10_p1024, 224(%rdi), 6080(%rdi), rows12_p1024+0(%rip)
+    invoke_on 13, interpolate_2_stride21, 9856(%rdi), 224(%rdi), 6048(%rdi)
+    carry 28, 7, 6080(%rdi), 9728(%rdi)
+    strip 7, 37, 9952(%rdi), 6080(%rdi), fold7_p1024+0(%rip), 1, 1
+    carry 28, 3, 6080(%rdi), 9952(%rdi)
+    strip 3, 37, 10048(%rdi), 6080(%rdi), fold3_p1024+0(%rip), 1, 1
+    carry 28, 2, 6080(%rdi), 10048(%rdi)
+    strip 2, 37, 10112(%rdi), 6080(%rdi), fold2_p1024+0(%rip), 1, 1
+    carry 28, 1, 6080(%rdi), 10112(%rdi)
+    strip 1, 37, 10144(%rdi), 6080(%rdi), fold1_p1024+0(%rip), 1, 1
+    carry 28, 1, 6080(%rdi), 10144(%rdi)
+    strip 1, 37, 10176(%rdi), 6080(%rdi), fold1_p1024+0(%rip), 1, 1
+    quotient_digit 28, 6080(%rdi), 10176(%rdi), minus_inverse_p1024+0(%rip)
+    strip 1, 37, 10176(%rdi), 6080(%rdi), modulus_p1024+0(%rip), 1, 1
+    carry 28, 1, 6080(%rdi), 10176(%rdi)
+    pack 16, 28, 0(%rsi), 10208(%rdi)
     vzeroupper
     ret
 
-constant fold15_p1024
-    broadcast 0x117d9d52, 0xab76d62, 0x13a5fbf2, 0x1172299c, 0x6db3132, 0x13ddd552, 0x17ed136b, 0x78fc0e0, 0x9324f5a
-    broadcast 0x17bd72d6, 0x19eb2832, 0xb9f4c1b, 0x187ca468, 0x4f4b37e, 0x15203be6, 0x11b2e6e6, 0x18b5a577, 0x1f1c9c06
-    broadcast 0x1d61de89, 0xfc30c36, 0x14be7ab3, 0x1202121f, 0x38c0058, 0x518329b, 0x142b2d69, 0x17179a8c, 0x1dcc8bbe
-    broadcast 0x155dfced, 0xcc16f5d, 0x10ef170b, 0xb76619b, 0xda18d14, 0x1e0d07f5, 0x14babbdd, 0xfe1a3f1, 0x1d
+routine carry_28_evaluate_2_stride4
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm4
+    vpaddq %ymm2, %ymm3, %ymm5
+    vpaddq %ymm0, %ymm2, %ymm6
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm6, 128(%rdi)
+    vmovdqa %ymm2, 256(%rdi)
+    vpaddq %ymm4, %ymm5, %ymm6
+    vmovdqa %ymm4, 384(%rdi)
+    vmovdqa %ymm6, 512(%rdi)
+    vmovdqa %ymm5, 640(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm6
+    vmovdqa %ymm1, 768(%rdi)
+    vmovdqa %ymm6, 896(%rdi)
+    vmovdqa %ymm3, 1024(%rdi)
+    next_block 1, 4
+    end_carry 0(%rsi)
+    ret
 
-constant fold10_p1024
-    broadcast 0x12d92145, 0x8c7d78b, 0x159d216a, 0x1abc999e, 0xfdee69d, 0x1a996d1e, 0x59e6077, 0x98899cf, 0x1d16c5ca
-    broadcast 0xf9763b3, 0x1ea97586, 0x1d7f0da7, 0x13669928, 0x16f09722, 0x196dffeb, 0xa63b8b6, 0x15d7871, 0xaa9d014
-    broadcast 0xc05abfd, 0xfed7033, 0x13f14a74, 0xfbffcef, 0x108cf3b3, 0xf86fe85, 0x1bd4f494, 0x18adb981, 0x1b7636f5
-    broadcast 0x1011696b, 0x4ee1149, 0xb883d14, 0x19c36bdc, 0x80d6797, 0xa278ade, 0x15ee0523, 0x1379c4c1, 0xc
+routine fold_4x10_p1024
+    for_each_point 9, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 4, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 4, 10
+    ret
 
-constant fold6_p1024
-    broadcast 0x1740fbcf, 0x13f47f2a, 0x3a1c1e5, 0x109cd1ff, 0x159f2a16, 0x103790ae, 0x14ede173, 0x2f33078, 0x8ad8dc
-    broadcast 0x10cdd4ac, 0xf9be3c0, 0x16be59f4, 0x3efbe05, 0x1587b289, 0x96473f2, 0x529a90a, 0x8fdfae4, 0x1ce2e6f9
-    broadcast 0xa82698b, 0x11950969, 0x195dbfc6, 0xae6f17, 0x3c97c82, 0x807b023, 0x1a9fb1c9, 0xd8f5a90, 0x66d4e98
-    broadcast 0x19516d07, 0x10532593, 0x764105b, 0x19b0339f, 0x1f0d53b9, 0x4613752, 0x13430102, 0x85855f4, 0x4
+constant rows20_p1024
+    broadcast 0x9031f40, 0xe35212b, 0xa9c1c99, 0x4df68fd, 0xff19733, 0xccd4afb, 0x39f7cca, 0x95ddb3b, 0x3605036, 0xa43
+    broadcast 0xe899fb4, 0x14b6268c, 0xe328763, 0x1330fcb4, 0x1a1d1df7, 0x11d9d265, 0x5d75afa, 0xff1d1c3, 0x113118d7, 0xa43
+    broadcast 0x5868074, 0x6810561, 0x3966aca, 0xe5193b7, 0xa2b86c4, 0x50c876a, 0x237de30, 0x693f688, 0xdd0c8a1, 0x0
+    broadcast 0x9a4ddaf, 0x1b51df47, 0xc0bf9f9, 0x10343425, 0x193783a1, 0xe43dc3b, 0x4ae0652, 0x1270b672, 0xaef9489, 0xa43
+    broadcast 0x11515abd, 0x2c37ae56, 0x1a68dd02, 0x2412e9d8, 0x26eb7119, 0x1544240c, 0xf54d00c, 0x28f4f260, 0x24980bae
+    broadcast 0xa43, 0x7ac7d0e, 0x10e5cf0f, 0xe5ce309, 0x13deb5b3, 0xdb3ed78, 0x70047d1, 0xaa6c9ba, 0x16843bee, 0x19a87725
+    broadcast 0x0, 0xa1be6f, 0xd1cbe1c, 0x16fdd60, 0xb54cb28, 0x945ec6e, 0x1769140, 0x10e8988, 0x912db37, 0x78f4453, 0x0
+    broadcast 0x2c7bb09, 0x178187ca, 0xc36559f, 0x10e1ed24, 0xcce5322, 0x36a51a7, 0x97d7512, 0x1903209d, 0x1366f2d7, 0x0
+    broadcast 0x225fc9a, 0xa64c9ae, 0xac6783f, 0x58d21fc, 0x38866b4, 0x1f3c067, 0x86eeb8a, 0xff04566, 0xbd7ae84, 0x0
+
+routine carry_28_evaluate_2_stride2
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm4
+    vpaddq %ymm2, %ymm3, %ymm5
+    vpaddq %ymm0, %ymm2, %ymm6
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm6, 64(%rdi)
+    vmovdqa %ymm2, 128(%rdi)
+    vpaddq %ymm4, %ymm5, %ymm6
+    vmovdqa %ymm4, 192(%rdi)
+    vmovdqa %ymm6, 256(%rdi)
+    vmovdqa %ymm5, 320(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm6
+    vmovdqa %ymm1, 384(%rdi)
+    vmovdqa %ymm6, 448(%rdi)
+    vmovdqa %ymm3, 512(%rdi)
+    next_block 1, 4
+    end_carry 0(%rsi)
+    ret
+
+routine fold_2x10_p1024
+    for_each_point 9, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 2, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 2, 10
+    ret
+
+constant rows12_p1024
+    broadcast 0x5cb695d, 0x6c8d543, 0xc91e6c9, 0x294a0d0, 0x6bd0506, 0x1a61bec, 0x7fbeb31, 0xa1efda7, 0x2a67eee, 0xec6
+    broadcast 0x13450fb7, 0x1046c2b4, 0x186363a1, 0x8fa9988, 0x115a1850, 0xf4105d2, 0x16ec6113, 0xe2c430a, 0xde63344, 0xec6
+    broadcast 0xd79a65a, 0x97ded71, 0xbd17cd8, 0x665f8b8, 0xa9d134a, 0xd9ae9e6, 0xef075e2, 0x40d4563, 0xb3fb456, 0x0
+    broadcast 0x11791778, 0x169406b0, 0x10016093, 0x42bf6d3, 0x11804ff5, 0x8cfffb0, 0x13c9164f, 0x15552ae6, 0xe076432
+    broadcast 0xec6, 0x1f86f964, 0x27dd929e, 0x1d79a872, 0xab4bb02, 0x22757173, 0x1d0359b7, 0x278bce55, 0x208c7509
+    broadcast 0x1afb6c25, 0xec6, 0xe0de1ec, 0x11498bee, 0xd7847df, 0x688c42f, 0x10f5217e, 0x14335a07, 0x13c2b806, 0xb374a23
+    broadcast 0xcf407f3, 0x0, 0xbadae1b, 0xfcb316d, 0x36f79ca, 0x1975603, 0xac34aef, 0x729e3c4, 0xbcd2b1e, 0xb362d3f
+    broadcast 0xb60e544, 0x0, 0xc41e9ad, 0x1796cfea, 0x51644d1, 0x1ba217a, 0x111b5923, 0xdc253e5, 0x109f6d42, 0x126031ff
+    broadcast 0xd1538e1, 0x0, 0x943b92, 0x7cb9e7d, 0x1a6cb07, 0x22cb77, 0x6580e34, 0x6987021, 0x4d24224, 0x72a04c0
+    broadcast 0x1b4539d, 0x0
+
+constant fold7_p1024
+    broadcast 0x7e58afe, 0xf03e4a5, 0x762fd6b, 0x8dc79f4, 0x2d36fd2, 0x2dee6a0, 0x4144be4, 0x1d65160, 0xda52b63, 0x8c6f103
+    broadcast 0xea23b3f, 0xfd960c7, 0x6f7478d, 0xdd2, 0x2c68970, 0xf630952, 0x5031704, 0xd0133bc, 0x597641, 0xf75204e
+    broadcast 0xadf6c91, 0xa60601, 0xebc34ab, 0x2bdf83d, 0x2666b8e, 0x5614e51, 0xd193158, 0xfc5e80d, 0x7887839, 0xe53cbc1
+    broadcast 0x9f8e00f, 0x2c16d80, 0x6571b53, 0xa60a06a, 0x74ed440, 0x80a7e06, 0xd29
 
 constant fold3_p1024
-    broadcast 0x70e2880, 0x1284847c, 0x49d79aa, 0x16dfc6e, 0xe85764d, 0x1cd2a28e, 0x1e2129c8, 0x7c6e22b, 0x111fd612
-    broadcast 0x130d1287, 0x5d7e50, 0x5b1687f, 0x63fe028, 0xfb0bd96, 0x1f00d0e3, 0x1bf4c345, 0x1d2cdfe1, 0x1f605559
-    broadcast 0x483b4f5, 0x10f5cd16, 0xa99108a, 0x84b0422, 0xdddce32, 0x1434fe6f, 0x1f4d1148, 0x1a8f7890, 0x1281ddfd
-    broadcast 0x15532bb3, 0x1acfea95, 0x1e7acc50, 0x233775f, 0x15709b4, 0x16ea3958, 0xb8a454a, 0xd1a1c97, 0x7
+    broadcast 0x6aa7b5a, 0xbdebd37, 0x946999a, 0x7a1a401, 0x313e2d5, 0xd0b7360, 0x7b0fa7e, 0xf37b18c, 0x91b24af, 0xb019757
+    broadcast 0xa357858, 0x637b435, 0x76bb41d, 0xe8cbcf, 0xe09f730, 0x5e8553f, 0xcfaa67f, 0x6831894, 0x6866042, 0xfdf1561
+    broadcast 0xef0eb10, 0x9d18af3, 0x8948c8e, 0xc60b420, 0xa348d06, 0x7f7ada, 0xecaea57, 0xf583ded, 0x700f86a, 0x57e8433
+    broadcast 0xe9ee0d9, 0x24167a6, 0x5b29556, 0x15f1b13, 0xa1ff706, 0x97b866a, 0x6
+
+constant fold2_p1024
+    broadcast 0xe0ca6ea, 0x692c8ad, 0x86073a, 0x8591580, 0xe84dc87, 0x3302562, 0x69fecc5, 0x951834b, 0xa6a346c, 0x440a27a
+    broadcast 0x438dee4, 0x7738a3d, 0xde132a8, 0xef684e4, 0x92521f2, 0x4a5fbb5, 0xe3f59b, 0x8164ea8, 0x35e9d29, 0xa8cca55
+    broadcast 0x81459b7, 0x7690a93, 0xd352adc, 0x3a395fa, 0x9a5a241, 0x5984fe5, 0x479d25d, 0x224ecf, 0xe63adac, 0x7617482
+    broadcast 0x8c48bb2, 0x73dd09f, 0x350fa2c, 0x75c778d, 0xa923aca, 0x9942db8, 0xb43
 
 constant fold1_p1024
-    broadcast 0x180ada6f, 0x1a443714, 0xb15d0d7, 0x1d00ad07, 0x18367359, 0x1396242e, 0x3917791, 0xea67f7e, 0x124df8f1
-    broadcast 0xf8f7e36, 0x1d13c5c8, 0x14da4d18, 0x152caad8, 0x1c5c6fa5, 0x19a0bfda, 0x128f62e, 0x1d4301de, 0x1b8f660f
-    broadcast 0x17de490a, 0x18a40123, 0xa616a09, 0x1d7daf8d, 0x5b9b755, 0x736ec69, 0x14cd7bac, 0x15f295f6, 0x1f4d19df
-    broadcast 0x1f646116, 0x76e0cec, 0x938d376, 0x1152c162, 0xaada7b3, 0x1c2945a8, 0x434f4b6, 0x67a8a1
+    broadcast 0x15b4de, 0x910dc53, 0x8ae86be, 0xad075, 0x6ce6b3d, 0x5890bb0, 0x8bbc8ce, 0x67f7e1c, 0xbf1e2ea, 0xdf8da49
+    broadcast 0xe2e43e3, 0x4d18e89, 0x55b14da, 0xbe96a59, 0xfed7171, 0x62ecd05, 0x3bc128f, 0x83fa860, 0x856e3d9, 0x23bef24
+    broadcast 0x138a401, 0x354c2d4, 0xaf5f6be, 0x92dcdba, 0x8736ec6, 0xa99af75, 0xd7ca57d, 0xfa68cef, 0xf646116, 0xedc19d9
+    broadcast 0x4e34dd8, 0xa960b12, 0xada7b38, 0x528b50a, 0xd3d2db8, 0x3d45090, 0x3
 
 constant minus_inverse_p1024
     broadcast 0x38025
 
-constant p1024
-    broadcast 0xe36453, 0x1f1a62a3, 0xf4d1376, 0x103dd778, 0x9fd3a1d, 0x13965c6c, 0x6f5452e, 0x141c50fe, 0x9c2cab6
-    broadcast 0xad189b8, 0x190ab293, 0x2a83e80, 0x1317c543, 0xf6f2b5, 0x115b477a, 0x56b172f, 0x1beed90a, 0x4004bc6
-    broadcast 0x13e41107, 0x12ec235a, 0x19ec832, 0x1c08ece2, 0xb60b4b7, 0xd8b2951, 0x19386e4d, 0xf1238e7, 0xb56fc1b
-    broadcast 0x1e4bb663, 0x80683c, 0x1e43790d, 0x1c85b08a, 0x1200fd7a, 0x189dec87, 0x1380954e, 0x13957b50, 0x1d
-
-routine unpack_p2048
-    unpack 32, 28, 8, 74, 0(%rdi), 0(%rsi)
-    ret
+constant modulus_p1024
+    broadcast 0xe36453, 0xe34c546, 0xd344ddb, 0x1eebbc3, 0xfd3a1d8, 0x2cb8d89, 0xd514ba7, 0xe287f1b, 0x2cab6a0, 0x313709c
+    broadcast 0xaca4d5a, 0x1f40642, 0xc543154, 0xe56b317, 0x1de81ed, 0xb97c56d, 0x90a2b58, 0x78dbeed, 0x41c8009, 0xad4f904
+    broadcast 0x3297611, 0xc419ec8, 0xdf811d9, 0x8ad82d2, 0xd6c594a, 0xf9386e4, 0xde2471c, 0xad5bf06, 0xf25db31, 0x80683c
+    broadcast 0xc86f21a, 0x216c22b, 0x7ebd7, 0x9dec879, 0x12a9d8, 0x55ed427, 0xece
 
 exported csidh_avx2_p2048_product
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    invoke unpack_p2048, 4800(%rdi), 0(%rsi)
-    invoke unpack_p2048, 7168(%rdi), 0(%rcx)
-    clear 2, 4736(%rdi)
-    invoke product_74x74_depth3, 0(%rdi), 4800(%rdi), 7168(%rdi)
+    lea 35552(%rdi), %rdx
+    invoke unpack_p2048, 26912(%rdi), 0(%rcx)
+    invoke unpack_p2048, 18272(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 18272(%rdi), 26912(%rdi)
+    call product_10_depth0
+    clear 1, 640(%rdi)
+    next_point 21, 10, 10
     vzeroupper
     ret
 
-routine product_74x74_depth3
-    add $4736, %rdx
-    sum 37, -4736(%rdx), 0(%rsi), 1184(%rsi), 37
-    sum 37, -3552(%rdx), 0(%rcx), 1184(%rcx), 37
-    invoke product_37x37_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_37x37_depth2, -2368(%rdx), -4736(%rdx), -3552(%rdx)
-    invoke product_37x37_depth2, 2368(%rdi), 1184(%rsi), 1184(%rcx)
-    interpolate 37, 37, 0(%rdi), -2368(%rdx), 1
-    sub $4736, %rdx
-    ret
+routine unpack_p2048
+    unpack 32, 28, 92, 3, 10, 0(%rdi), 0(%rsi)
+    mov $10, %eax
+    jmp evaluate_3_stride10
 
-routine product_37x37_depth2
-    add $2432, %rdx
-    sum 19, -2432(%rdx), 0(%rsi), 608(%rsi), 18
-    sum 19, -1824(%rdx), 0(%rcx), 608(%rcx), 18
-    invoke product_19x19_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_19x19_depth0, -1216(%rdx), -2432(%rdx), -1824(%rdx)
-    invoke product_18x18_depth1, 1216(%rdi), 608(%rsi), 608(%rcx)
-    interpolate 17, 19, 0(%rdi), -1216(%rdx), 1
-    interpolate 2, 19, 544(%rdi), -672(%rdx), 0
-    sub $2432, %rdx
-    ret
-
-routine product_19x19_depth0
-    strip 10, 19, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 19, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
+routine evaluate_3_stride10
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 5760(%rdi), %ymm1
+    vmovdqa 1920(%rdi), %ymm2
+    vmovdqa 7680(%rdi), %ymm3
+    vmovdqa 640(%rdi), %ymm4
+    vmovdqa 6400(%rdi), %ymm5
+    vmovdqa 2560(%rdi), %ymm6
+    vmovdqa 8320(%rdi), %ymm7
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm15, 320(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 960(%rdi)
+    vmovdqa %ymm15, 1280(%rdi)
+    vmovdqa %ymm13, 1600(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm15, 2240(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 2880(%rdi)
+    vmovdqa %ymm15, 3200(%rdi)
+    vmovdqa %ymm10, 3520(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 3840(%rdi)
+    vmovdqa %ymm15, 4160(%rdi)
+    vmovdqa %ymm13, 4480(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 4800(%rdi)
+    vmovdqa %ymm15, 5120(%rdi)
+    vmovdqa %ymm11, 5440(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm15, 6080(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 6720(%rdi)
+    vmovdqa %ymm15, 7040(%rdi)
+    vmovdqa %ymm13, 7360(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm15, 8000(%rdi)
+    next_block 1, 0
     ret
 
 exported csidh_avx2_p2048_square
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    invoke unpack_p2048, 4800(%rdi), 0(%rsi)
-    clear 2, 4736(%rdi)
-    invoke square_74_depth2, 0(%rdi), 4800(%rdi), 7168(%rdi)
+    lea 35552(%rdi), %rdx
+    invoke unpack_p2048, 18272(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 18272(%rdi), 26912(%rdi)
+    call square_10_depth0
+    clear 1, 640(%rdi)
+    next_point 21, 10, 10
     vzeroupper
-    ret
-
-routine square_74_depth2
-    add $4736, %rdx
-    sum 37, -4736(%rdx), 0(%rsi), 1184(%rsi), 37
-    invoke square_37_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_37_depth1, -2368(%rdx), -4736(%rdx), -3552(%rdx)
-    invoke square_37_depth1, 2368(%rdi), 1184(%rsi), 1184(%rcx)
-    interpolate 37, 37, 0(%rdi), -2368(%rdx), 1
-    sub $4736, %rdx
-    ret
-
-routine square_37_depth1
-    add $2432, %rdx
-    sum 19, -2432(%rdx), 0(%rsi), 608(%rsi), 18
-    invoke square_19_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_19_depth0, -1216(%rdx), -2432(%rdx), -1824(%rdx)
-    invoke square_18_depth0, 1216(%rdi), 608(%rsi), 608(%rcx)
-    interpolate 17, 19, 0(%rdi), -1216(%rdx), 1
-    interpolate 2, 19, 544(%rdi), -672(%rdx), 0
-    sub $2432, %rdx
-    ret
-
-routine square_19_depth0
-    square_strip 10, 19, 0(%rdi), 0(%rsi), 0
-    square_strip 9, 9, 640(%rdi), 320(%rsi), 1
     ret
 
 exported csidh_avx2_p2048_add_product
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    invoke unpack_p2048, 4800(%rdi), 0(%rsi)
-    invoke unpack_p2048, 7168(%rdi), 0(%rcx)
-    add $4736, %rdx
-    invoke product_74x74_depth3, 9536(%rdi), 4800(%rdi), 7168(%rdi)
-    carry 1, 28, 147, 0(%rdi), 9536(%rdi)
+    lea 35552(%rdi), %rdx
+    invoke unpack_p2048, 18272(%rdi), 0(%rsi)
+    invoke unpack_p2048, 26912(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 18272(%rdi), 26912(%rdi)
+    strip 10, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 10, 10
     vzeroupper
+    ret
+
+exported csidh_avx2_p2048_carry
+    mov %rdx, %rcx
+    lea 35552(%rdi), %rdx
+    clear 4, 18144(%rdi)
+    invoke_on 20, interpolate_3_stride21, 26912(%rdi), 0(%rdi), 18144(%rdi)
+    invoke_on 20, carry_28_evaluate_3_stride21_times_one, 0(%rdi), 26912(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_3_stride21
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 1312(%rsi), %ymm0, %ymm0
+    vmovdqa 2016(%rsi), %ymm1
+    vpaddq 3328(%rsi), %ymm1, %ymm1
+    vmovdqa 4032(%rsi), %ymm2
+    vpaddq 5344(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 6048(%rsi), %ymm2
+    vpaddq 7360(%rsi), %ymm2, %ymm2
+    vmovdqa 8064(%rsi), %ymm3
+    vpaddq 9376(%rsi), %ymm3, %ymm3
+    vmovdqa 10080(%rsi), %ymm4
+    vpaddq 11392(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 12096(%rsi), %ymm4
+    vpaddq 13408(%rsi), %ymm4, %ymm4
+    vmovdqa 14112(%rsi), %ymm5
+    vpaddq 15424(%rsi), %ymm5, %ymm5
+    vmovdqa 16128(%rsi), %ymm6
+    vpaddq 17440(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 32(%rdi)
+    vmovdqa %ymm1, 64(%rdi)
+    vmovdqa %ymm3, 96(%rdi)
+    vmovdqa 672(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 1344(%rsi), %ymm0, %ymm0
+    vmovdqa 2688(%rsi), %ymm1
+    vpsubq 2016(%rsi), %ymm1, %ymm1
+    vpsubq 3360(%rsi), %ymm1, %ymm1
+    vmovdqa 4704(%rsi), %ymm2
+    vpsubq 4032(%rsi), %ymm2, %ymm2
+    vpsubq 5376(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 6720(%rsi), %ymm2
+    vpsubq 6048(%rsi), %ymm2, %ymm2
+    vpsubq 7392(%rsi), %ymm2, %ymm2
+    vmovdqa 8736(%rsi), %ymm3
+    vpsubq 8064(%rsi), %ymm3, %ymm3
+    vpsubq 9408(%rsi), %ymm3, %ymm3
+    vmovdqa 10752(%rsi), %ymm4
+    vpsubq 10080(%rsi), %ymm4, %ymm4
+    vpsubq 11424(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 12768(%rsi), %ymm4
+    vpsubq 12096(%rsi), %ymm4, %ymm4
+    vpsubq 13440(%rsi), %ymm4, %ymm4
+    vmovdqa 14784(%rsi), %ymm5
+    vpsubq 14112(%rsi), %ymm5, %ymm5
+    vpsubq 15456(%rsi), %ymm5, %ymm5
+    vmovdqa 16800(%rsi), %ymm6
+    vpsubq 16128(%rsi), %ymm6, %ymm6
+    vpsubq 17472(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 128(%rdi)
+    vmovdqa %ymm2, 160(%rdi)
+    vmovdqa %ymm1, 192(%rdi)
+    vmovdqa %ymm3, 224(%rdi)
+    next_block 8, 1
+    ret
+
+routine carry_28_evaluate_3_stride21_times_one
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    carry_limb 28, %ymm4, 128(%rsi)
+    carry_limb 28, %ymm5, 160(%rsi)
+    carry_limb 28, %ymm6, 192(%rsi)
+    carry_limb 28, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 672(%rdi)
+    vmovdqa %ymm4, 1344(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 2016(%rdi)
+    vmovdqa %ymm15, 2688(%rdi)
+    vmovdqa %ymm13, 3360(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 4032(%rdi)
+    vmovdqa %ymm15, 4704(%rdi)
+    vmovdqa %ymm6, 5376(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 6048(%rdi)
+    vmovdqa %ymm15, 6720(%rdi)
+    vmovdqa %ymm10, 7392(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 8064(%rdi)
+    vmovdqa %ymm15, 8736(%rdi)
+    vmovdqa %ymm13, 9408(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 10080(%rdi)
+    vmovdqa %ymm15, 10752(%rdi)
+    vmovdqa %ymm11, 11424(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 12096(%rdi)
+    vmovdqa %ymm15, 12768(%rdi)
+    vmovdqa %ymm5, 13440(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 14112(%rdi)
+    vmovdqa %ymm15, 14784(%rdi)
+    vmovdqa %ymm13, 15456(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 16128(%rdi)
+    vmovdqa %ymm15, 16800(%rdi)
+    vmovdqa %ymm7, 17472(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p2048_reduce
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    carry 2, 28, 37, 0(%rdi)
-    invoke add_product_37x37_depth2, 1184(%rdi), 0(%rdi), fold37_p2048+0(%rip)
-    invoke add_product_37x36_depth1, 2368(%rdi), 0(%rdi), fold37_p2048+1184(%rip)
-    carry 2, 28, 17, 1184(%rdi)
-    strip 9, 73, 1728(%rdi), 1184(%rdi), fold17_p2048+0(%rip), 1, 1
-    strip 8, 73, 2016(%rdi), 1472(%rdi), fold17_p2048+0(%rip), 1, 1
-    carry 2, 28, 9, 1728(%rdi)
-    strip 9, 74, 2016(%rdi), 1728(%rdi), fold9_p2048+0(%rip), 1, 1
-    carry 2, 28, 6, 2016(%rdi)
-    strip 6, 74, 2208(%rdi), 2016(%rdi), fold6_p2048+0(%rip), 1, 1
-    carry 2, 28, 3, 2208(%rdi)
-    strip 3, 74, 2304(%rdi), 2208(%rdi), fold3_p2048+0(%rip), 1, 1
-    carry 2, 28, 2, 2304(%rdi)
-    strip 2, 72, 2368(%rdi), 2304(%rdi), fold2_p2048+0(%rip), 1, 1
-    carry 2, 28, 2, 2368(%rdi)
-    strip 2, 72, 2432(%rdi), 2368(%rdi), fold2_p2048+0(%rip), 1, 1
-    pack 32, 28, 0(%rsi), 2432(%rdi)
+    lea 35552(%rdi), %rdx
+    clear 4, 18144(%rdi)
+    invoke_on 5, interpolate_3_stride21, 26912(%rdi), 0(%rdi), 18144(%rdi)
+    invoke_on 4, carry_28_evaluate_3_stride4, 18272(%rdi), 27104(%rdi)
+    invoke fold_4x10_p2048, 160(%rdi), 18272(%rdi), rows34_p2048+0(%rip)
+    invoke_on 2, interpolate_3_stride21, 28192(%rdi), 160(%rdi), 18144(%rdi)
+    invoke_on 2, carry_28_evaluate_3_stride2, 18272(%rdi), 28128(%rdi)
+    invoke fold_2x10_p2048, 224(%rdi), 18272(%rdi), rows18_p2048+0(%rip)
+    invoke_on 1, interpolate_3_stride21, 28704(%rdi), 224(%rdi), 18144(%rdi)
+    invoke_on 1, carry_28_evaluate_3_stride1, 18272(%rdi), 28640(%rdi)
+    invoke fold_1x10_p2048, 256(%rdi), 18272(%rdi), rows10_p2048+0(%rip)
+    invoke_on 1, interpolate_3_stride21, 28960(%rdi), 256(%rdi), 18144(%rdi)
+    invoke_on 1, carry_28_evaluate_3_stride1, 18272(%rdi), 28896(%rdi)
+    invoke fold_1x10_p2048, 288(%rdi), 18272(%rdi), rows10_p2048+0(%rip)
+    invoke_on 11, interpolate_3_stride21, 29216(%rdi), 288(%rdi), 18144(%rdi)
+    carry 28, 5, 18272(%rdi), 29152(%rdi)
+    strip 5, 74, 29312(%rdi), 18272(%rdi), fold5_p2048+0(%rip), 1, 1
+    carry 28, 3, 18272(%rdi), 29312(%rdi)
+    strip 3, 74, 29408(%rdi), 18272(%rdi), fold3_p2048+0(%rip), 1, 1
+    carry 28, 2, 18272(%rdi), 29408(%rdi)
+    strip 2, 72, 29472(%rdi), 18272(%rdi), fold2_p2048+0(%rip), 1, 1
+    carry 28, 2, 18272(%rdi), 29472(%rdi)
+    strip 2, 72, 29536(%rdi), 18272(%rdi), fold2_p2048+0(%rip), 1, 1
+    pack 32, 28, 0(%rsi), 29536(%rdi)
     vzeroupper
     ret
 
-constant fold37_p2048
-    broadcast 0x98b9190, 0x9051bc9, 0xd209133, 0xa58a53c, 0x75cc4aa, 0xa9c68c8, 0x9582e9, 0x6e71cf2, 0x93b77f6, 0x88e03f9
-    broadcast 0xc5251a0, 0xd539ff7, 0xc52d32c, 0x7cf45c9, 0xb2d6007, 0x6063db4, 0xb8de9a1, 0x3a86e83, 0xd17aaea, 0x989c003
-    broadcast 0x46c2d87, 0xb4ae5d4, 0x6d54392, 0xf28772, 0x544e6a6, 0xf7324fe, 0xbbd0a5f, 0x12df3a1, 0x3ab8bf6, 0xef9cfca
-    broadcast 0xc84e43e, 0xe15a325, 0xfc301ca, 0xf9636f1, 0x790cf18, 0x2949515, 0xab721a9, 0x89dd65d, 0x1a92a68, 0x7189575
-    broadcast 0xad8cdd9, 0xb508601, 0xaa1b175, 0x5eb61c, 0x3a5bee4, 0x1e3c4a4, 0xd4cb5af, 0x1389a68, 0xc530642, 0xc11a18d
-    broadcast 0xfa246e2, 0x8fd7ec7, 0xf11e945, 0x4c8bedc, 0x8d07d21, 0x8cc3130, 0x8a16bd4, 0x2e0d28c, 0x41b0e16, 0x49d4bfd
-    broadcast 0x42edbd9, 0x9e4f5a4, 0x567dc9c, 0x2917a3b, 0xf609e54, 0x1e77bde, 0xece5b56, 0x81389aa, 0xe138843, 0xfd4f140
-    broadcast 0xe252c6, 0xd18e6d6, 0x656509b
-
-routine add_product_37x37_depth2
-    add $2368, %rdx
-    invoke product_37x37_depth2, -2368(%rdx), 0(%rsi), 0(%rcx)
-    sum 73, 0(%rdi), 0(%rdi), -2368(%rdx), 73
-    sub $2368, %rdx
+routine carry_28_evaluate_3_stride4
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    carry_limb 28, %ymm4, 128(%rsi)
+    carry_limb 28, %ymm5, 160(%rsi)
+    carry_limb 28, %ymm6, 192(%rsi)
+    carry_limb 28, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 128(%rdi)
+    vmovdqa %ymm4, 256(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 384(%rdi)
+    vmovdqa %ymm15, 512(%rdi)
+    vmovdqa %ymm13, 640(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 768(%rdi)
+    vmovdqa %ymm15, 896(%rdi)
+    vmovdqa %ymm6, 1024(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 1152(%rdi)
+    vmovdqa %ymm15, 1280(%rdi)
+    vmovdqa %ymm10, 1408(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1536(%rdi)
+    vmovdqa %ymm15, 1664(%rdi)
+    vmovdqa %ymm13, 1792(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 1920(%rdi)
+    vmovdqa %ymm15, 2048(%rdi)
+    vmovdqa %ymm11, 2176(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 2304(%rdi)
+    vmovdqa %ymm15, 2432(%rdi)
+    vmovdqa %ymm5, 2560(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2688(%rdi)
+    vmovdqa %ymm15, 2816(%rdi)
+    vmovdqa %ymm13, 2944(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 3072(%rdi)
+    vmovdqa %ymm15, 3200(%rdi)
+    vmovdqa %ymm7, 3328(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_37x36_depth1
-    add $2432, %rdx
-    sum 19, -2432(%rdx), 0(%rsi), 608(%rsi), 18
-    sum 19, -1824(%rdx), 0(%rcx), 608(%rcx), 17
-    invoke product_19x19_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_19x19_depth0, -1216(%rdx), -2432(%rdx), -1824(%rdx)
-    invoke product_18x17_depth0, 1216(%rdi), 608(%rsi), 608(%rcx)
-    interpolate 16, 19, 0(%rdi), -1216(%rdx), 1
-    interpolate 3, 19, 512(%rdi), -704(%rdx), 0
-    sub $2432, %rdx
+routine fold_4x10_p2048
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 4, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 4, 10
     ret
 
-routine product_18x17_depth0
-    strip 9, 17, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 17, 288(%rdi), 288(%rsi), 0(%rcx), 1, 0
+constant rows34_p2048
+    broadcast 0xb50da78, 0x810b8a1, 0x6ff48e, 0xe9e4b93, 0x8f2b11c, 0x9c8ac93, 0x2c85494, 0xfe967b7, 0x45bacd7, 0xf5e562b
+    broadcast 0x13ecb196, 0x113bef27, 0xbd40a0f, 0x1c36ccc9, 0xb48cc5c, 0x174574d9, 0x12c4dcef, 0x1fde592c, 0x79a8b44
+    broadcast 0xf5e562b, 0x89bd71e, 0x92b3686, 0xb641581, 0xd988136, 0x2561b40, 0xd7cc846, 0xffc885b, 0xff4f175, 0x33ede6d
+    broadcast 0x0, 0x19cd73ec, 0x12308039, 0x50c2dd6, 0x1374775c, 0xb2f095e, 0xd8e8523, 0xd635ab3, 0x1e19237c, 0xeffcae9
+    broadcast 0xf5e562b, 0x257bd4be, 0x26adc40f, 0x1f2e57bb, 0x22cd7541, 0x12d7d5cc, 0x1c6af1b4, 0x2c27d7ac, 0x3c844aab
+    broadcast 0x1c116f87, 0xf5e562b, 0xbae60d2, 0x147d43d6, 0x1a2229e5, 0xf58fde5, 0x7a8cc6e, 0xedc6c91, 0x1ec47cf9
+    broadcast 0x1e6b272f, 0xd11a49e, 0x0, 0xe7c9974, 0xa1fc798, 0x49c3948, 0x4d62bc9, 0x23c5842, 0x3c5d890, 0xa9b061f
+    broadcast 0xe2fbbc5, 0xaa41e12, 0x0, 0x118f2328, 0x1571d4e8, 0x135a4dac, 0x696a878, 0x78f0970, 0x5257cdb, 0x1962fabd
+    broadcast 0x1ca5f17f, 0x1476e443, 0x0, 0x31289b4, 0xb520d50, 0xebe1464, 0x1c07caf, 0x552b12e, 0x15fa44b, 0xec7f49e
+    broadcast 0xe7635ba, 0x9d2c631, 0x0, 0xf930d3a, 0x1025ec96, 0x3e5da04, 0x15982e29, 0xb9c57ce, 0x18c8c28e, 0xce69b09
+    broadcast 0x1a9d0325, 0x9f2563f, 0xf5e562c, 0x1c43affc, 0x1b9bd0b9, 0x14969ef4, 0x308c838a, 0x1b844071, 0x296ff0bc
+    broadcast 0x1fdf7f09, 0x3245b425, 0x15e1fc52, 0xf5e562c, 0xcb0a2c2, 0xb75e423, 0x10b0c4f0, 0x1af45561, 0xfe7e8a3
+    broadcast 0x10a72e2e, 0x12f8e400, 0x17a8b100, 0xbefa613, 0x0, 0x224f99c7, 0x24d1e6b0, 0x1166a417, 0x1cedeea9
+    broadcast 0x1bed4926, 0x28dfde65, 0x2516f0e2, 0x2e113bf0, 0x1e27db47, 0xf5e562c, 0x4206f716, 0x3c866467, 0x3f665c86
+    broadcast 0x39d8f368, 0x36ab0c8d, 0x3ee58402, 0x5120b69e, 0x5e074179, 0x3b7bd367, 0xf5e562c, 0x1fb75d4f, 0x17b47db7
+    broadcast 0x2dffb86f, 0x1ceb04bf, 0x1abdc367, 0x1605a59d, 0x2c09c5bc, 0x2ff60589, 0x1d53f820, 0x0, 0x12bc8c8d
+    broadcast 0x14abfa1a, 0xd80ca13, 0x755c080, 0x1050f158, 0x10171bd7, 0x183055d9, 0x137438cb, 0x14358508, 0x0, 0x25c3471a
+    broadcast 0x20ea93ae, 0x2acfbd92, 0x94c6fde, 0x1b26cc1c, 0x15759346, 0x31413795, 0x2bc18d54, 0x2599d715, 0x0
+    broadcast 0x1306ba8d, 0xc3e9994, 0x1d4ef37f, 0x1f6af5e, 0xad5dac4, 0x55e776f, 0x1910e1bc, 0x184d5489, 0x1164520d, 0x0
+    broadcast 0x44232c2, 0x81533f5, 0x375e576, 0x6f9e296, 0x2a9a6b2, 0xf0015fb, 0xa1e4675, 0xab39b6e, 0x596a968, 0x1
+    broadcast 0x856fe66, 0xa5fe192, 0x8c294e5, 0x1455b6c1, 0x103b7415, 0x122a7be3, 0xd1aa21a, 0x12675af9, 0xe47710e, 0x1
+    broadcast 0x414cba4, 0x24aad9d, 0x54caf6f, 0xd5bd42b, 0xd91cd63, 0x32a65e8, 0x2fc5ba5, 0x7b3bf8b, 0x8b0c7a6, 0x0
+    broadcast 0x88225db, 0x12a16677, 0xc5a7641, 0x979774d, 0x10be3fc8, 0x1b515942, 0x17b3962f, 0xff81874, 0xf28105e, 0x1
+    broadcast 0x1c8b2258, 0x15d8a058, 0x203804cb, 0x170b7e27, 0x23d336c1, 0x227a924e, 0x24f8def2, 0x2182f6ce, 0x1f6a63e0
+    broadcast 0x1, 0x1408fc7d, 0x33739e1, 0x13dd8e8a, 0xd9206da, 0x1314f6f9, 0x729390c, 0xd4548c3, 0x118ade5a, 0x10425382
+    broadcast 0x0, 0x43ff319, 0xa8c3282, 0x8e490cb, 0x27f94b7, 0xe149916, 0xc514347, 0xd954fba, 0x5447d06, 0x99166f6, 0x0
+    broadcast 0x143423f2, 0xb78bec6, 0x17756fe6, 0x2b5c766, 0x1397c2ac, 0x1050166b, 0x17de3cd8, 0xf1b9bd5, 0x1122f2d2, 0x0
+    broadcast 0xff430d9, 0xec8c44, 0xe90df1b, 0x3632af, 0x5832996, 0x3fed324, 0xa48ed1e, 0x9d71ecf, 0x7918bdc, 0x0
+
+routine carry_28_evaluate_3_stride2
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    carry_limb 28, %ymm4, 128(%rsi)
+    carry_limb 28, %ymm5, 160(%rsi)
+    carry_limb 28, %ymm6, 192(%rsi)
+    carry_limb 28, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 64(%rdi)
+    vmovdqa %ymm4, 128(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 192(%rdi)
+    vmovdqa %ymm15, 256(%rdi)
+    vmovdqa %ymm13, 320(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 384(%rdi)
+    vmovdqa %ymm15, 448(%rdi)
+    vmovdqa %ymm6, 512(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 576(%rdi)
+    vmovdqa %ymm15, 640(%rdi)
+    vmovdqa %ymm10, 704(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 768(%rdi)
+    vmovdqa %ymm15, 832(%rdi)
+    vmovdqa %ymm13, 896(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 960(%rdi)
+    vmovdqa %ymm15, 1024(%rdi)
+    vmovdqa %ymm11, 1088(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 1152(%rdi)
+    vmovdqa %ymm15, 1216(%rdi)
+    vmovdqa %ymm5, 1280(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1344(%rdi)
+    vmovdqa %ymm15, 1408(%rdi)
+    vmovdqa %ymm13, 1472(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 1536(%rdi)
+    vmovdqa %ymm15, 1600(%rdi)
+    vmovdqa %ymm7, 1664(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine add_product_37x36_depth1
-    add $2336, %rdx
-    invoke product_37x36_depth1, -2336(%rdx), 0(%rsi), 0(%rcx)
-    sum 72, 0(%rdi), 0(%rdi), -2336(%rdx), 72
-    sub $2336, %rdx
+routine fold_2x10_p2048
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 2, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 2, 10
     ret
 
-constant fold17_p2048
-    broadcast 0x5e5a0e4, 0xab0f79c, 0xb3e62, 0x4c918cf, 0x6818a8e, 0xa6149b2, 0x93b0c95, 0x2eb8925, 0xce451af, 0x9a6615
-    broadcast 0x39fe079, 0x1ab32f2, 0x94836bb, 0x37666a9, 0xb6c839d, 0xeab6a9d, 0xb8bce75, 0x9d91858, 0x9bdeeab, 0xe97ecb5
-    broadcast 0xd48566, 0xcd78155, 0x19f7e4f, 0xef075b6, 0x949f073, 0x7d78eeb, 0xa583c8c, 0x555adc7, 0x5f45170, 0x7f9af6
-    broadcast 0x591396f, 0xf90edde, 0xebcbccd, 0x19ebc09, 0xcab3282, 0x50e66ca, 0xa20ab8c, 0x1c24139, 0x987bb26, 0xa22b41c
-    broadcast 0x442e098, 0xc003be3, 0x99d1588, 0xad99dca, 0xf6e4b48, 0xe443cf1, 0xff9fa95, 0xa416ffa, 0xa2c5ead, 0x1dad1e4
-    broadcast 0xe1b51b, 0x1b2a99e, 0xbdeebb5, 0x8355895, 0xd6fde32, 0x39f4472, 0x2091c2f, 0xeb029b2, 0x88459d2, 0x6e07bbc
-    broadcast 0x267be20, 0x2be2c1a, 0x1f30205, 0xc4cc318, 0xc91f6f4, 0xd278feb, 0x20a154a, 0xaad7104, 0xa0d624f, 0xac8c632
-    broadcast 0x10eaee0, 0xa433a68, 0x956f61b
+constant rows18_p2048
+    broadcast 0xab0f79c, 0xa3d391f, 0x9140698, 0x83cd43e, 0x4978e4, 0x8cb222d, 0xf10cf01, 0x8d82804, 0x25edf2d, 0xbc50162
+    broadcast 0x1662fcff, 0x168c97a5, 0x9b0a0dc, 0xdcc953b, 0x825b1c3, 0x154fc3cb, 0x171af107, 0x17e23952, 0x78f159a
+    broadcast 0xbc50162, 0xbb20563, 0xc4f5e86, 0x9c9a44, 0x58fc0fd, 0x7dc38df, 0xc84a19e, 0x80a2206, 0xf0a114e, 0x530366d
+    broadcast 0x0, 0x135e23b4, 0xb41402e, 0x13227df8, 0x1438e3ae, 0x84a3341, 0xf206d5f, 0x1050ca45, 0x155cfea4, 0x8dff61e
+    broadcast 0xbc50162, 0x237e1477, 0x26f74257, 0x18dec35a, 0x268e95cc, 0x1ab0b9ba, 0x1d1759f6, 0x2336abde, 0x333604c9
+    broadcast 0x1028e4ab, 0xbc50162, 0x101ff0c3, 0x1bb60229, 0x5bc4562, 0x1255b21e, 0x12668679, 0xdf6ec97, 0x12e5e199
+    broadcast 0x1dd90625, 0x748ee8d, 0x0, 0x8ad2c18, 0x104070f, 0xa0e7760, 0xbfc0f70, 0x800ba5d, 0x6554b32, 0x13ffb44
+    broadcast 0xc84d6a0, 0x68116f1, 0x0, 0xd1b1778, 0x106aaab2, 0xf2e227e, 0x18c20091, 0x128b07f7, 0x7c7962b, 0xc1bbad7
+    broadcast 0x1b53cb77, 0x899cf11, 0x0, 0x46deb60, 0xf66a3a3, 0x51fab1e, 0xcc5f121, 0xa8a4d9a, 0x1724af9, 0xadbbf93
+    broadcast 0xecef4d7, 0x218b820, 0x0, 0xec6a1fe, 0xe46d823, 0xe87685c, 0xc76f9a5, 0x1c3f85e, 0xdff6d98, 0x1dcae755
+    broadcast 0x15c42cf3, 0x392f312, 0xbc50163, 0x20aec690, 0x1d210cad, 0x19e3456c, 0x144a902b, 0x1384674f, 0x1ab07e42
+    broadcast 0x30a352c4, 0x2af11e4a, 0x12a668e1, 0xbc50163, 0x11e82492, 0xeda348a, 0xb5bdd10, 0x7d39686, 0x11c06ef1
+    broadcast 0xcb110aa, 0x12d86b6f, 0x152cf157, 0xf1375cf, 0x0, 0x1f9435e5, 0x13d0ed99, 0x25722edd, 0x259b1739, 0x16b540a8
+    broadcast 0x22b73c29, 0x2292c41f, 0x2efaa288, 0x1547df27, 0xbc50163, 0x38c326a3, 0x40b74583, 0x400c2e65, 0x4727caed
+    broadcast 0x365a24c9, 0x3e0b82de, 0x43eff36a, 0x53285a68, 0x2c16f45e, 0xbc50163, 0x192ef0be, 0x2ce657ea, 0x1a99ff88
+    broadcast 0x218cb3b4, 0x1fa4e421, 0x1b5446b5, 0x215d2f4b, 0x242db7e0, 0x16cf1537, 0x0, 0x10cd93e7, 0x58a1576
+    broadcast 0x16eac681, 0x19241d94, 0x14f1484a, 0x14b7ce91, 0x4c7dcca, 0x19367595, 0x11b4ec15, 0x0, 0x18146013
+    broadcast 0x239638d6, 0x2628e8f9, 0x32dd3ac2, 0x22d5bd7a, 0x235b049c, 0x134ca0a6, 0x28373c1e, 0x19708b7d, 0x0
+    broadcast 0x746cc2c, 0x1e0c2360, 0xf3e2278, 0x19b91d2e, 0xde47530, 0xea3360b, 0xe84c3dc, 0xf00c689, 0x7bb9f68, 0x0
+    broadcast 0x415aa62, 0x4099f04, 0x57361c4, 0x43a2567, 0x17a7f7a, 0x5344b6b, 0xeba1854, 0xcec04ef, 0x13413e5, 0x1
+    broadcast 0xa4bc991, 0x6947508, 0x1032a490, 0x67dfaf0, 0xb5eb58c, 0x560ba77, 0x198861bd, 0x130ee4f8, 0xb175347, 0x1
+    broadcast 0x6361f2f, 0x28ad604, 0xabf42cc, 0x243d589, 0x9e43612, 0x2c6f0c, 0xace4969, 0x622e009, 0x9e33f62, 0x0
+    broadcast 0xc361231, 0x88fad6b, 0x124fb0e5, 0x1162338b, 0xe6b0d67, 0x1396ceca, 0x1241f9da, 0x199da3e4, 0xc67e909, 0x1
+    broadcast 0x1545122c, 0x19c0032c, 0x272d6b0b, 0x20993521, 0x1ba96b0f, 0x20f428e8, 0x20b9478c, 0x1ff2559f, 0x1bee0fb3
+    broadcast 0x1, 0x90efffb, 0x113055c1, 0x14ddba26, 0xf370196, 0xd3e5da8, 0xd5d5a1e, 0xe774db2, 0x654b1bb, 0xf8626aa, 0x0
+    broadcast 0x82067cf, 0x4860e67, 0xcdc4f21, 0xd280e24, 0xcf08ded, 0xe62835f, 0x387e186, 0xcb19ef5, 0xb33d524, 0x0
+    broadcast 0xaf9489b, 0x132b8e24, 0x16fac67b, 0x1a1b3a31, 0x104ab583, 0x1b936e71, 0x730e5cf, 0xce370a7, 0x10d6bc6c, 0x0
+    broadcast 0x2d8e0cc, 0xea57fbd, 0xa1e775a, 0xcf32c0d, 0x35a2796, 0xd30eb12, 0x3a90449, 0x31d1b2, 0x5a2e748, 0x0
 
-constant fold9_p2048
-    broadcast 0x61e0719, 0xe4e67e7, 0x78033ee, 0x710fe7c, 0x25c7a6, 0xb59162e, 0xbcf8518, 0xc77cd35, 0xfe955d1, 0x9179a63
-    broadcast 0xcddc08, 0xc93d60c, 0x12f69a8, 0x746b2a8, 0xd5981f, 0x2b5ebd7, 0x443bc6c, 0x4c0685d, 0xcf604fc, 0xb06e1e8
-    broadcast 0x23dec03, 0x2a7416d, 0x9dff0cc, 0xdfc27b6, 0xe502968, 0x122b6cc, 0xd22511f, 0x617bb6f, 0xa71217, 0x95227ca
-    broadcast 0xa36a115, 0xc664f39, 0x772a111, 0x6a8d9b8, 0x5a0b2f5, 0x7049d12, 0x5fea648, 0x1e8ddab, 0x9a61215, 0x4d31733
-    broadcast 0xaef225d, 0x28ec61a, 0x4176773, 0x18705fa, 0x37bf440, 0x86adce0, 0x29e3845, 0x8561752, 0xfec66a4, 0xb97d666
-    broadcast 0x3a6d65e, 0xb93362d, 0xf66a88c, 0xc940106, 0x926cd7d, 0x8061c84, 0x119d358, 0x3fd3424, 0xfbdd145, 0x7b905a0
-    broadcast 0xe0f71df, 0x849d1fa, 0x5d2c041, 0x1bbce21, 0xfd506d6, 0xfc5b1a0, 0x169eca9, 0x9cf0892, 0xfe927ac, 0x304c7ca
-    broadcast 0x63e413b, 0x2139757, 0x7718e12, 0x4
+routine carry_28_evaluate_3_stride1
+    begin_carry
+1:
+    limb_mask 28
+    carry_limb 28, %ymm0, 0(%rsi)
+    carry_limb 28, %ymm1, 32(%rsi)
+    carry_limb 28, %ymm2, 64(%rsi)
+    carry_limb 28, %ymm3, 96(%rsi)
+    carry_limb 28, %ymm4, 128(%rsi)
+    carry_limb 28, %ymm5, 160(%rsi)
+    carry_limb 28, %ymm6, 192(%rsi)
+    carry_limb 28, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 32(%rdi)
+    vmovdqa %ymm4, 64(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 96(%rdi)
+    vmovdqa %ymm15, 128(%rdi)
+    vmovdqa %ymm13, 160(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 192(%rdi)
+    vmovdqa %ymm15, 224(%rdi)
+    vmovdqa %ymm6, 256(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 288(%rdi)
+    vmovdqa %ymm15, 320(%rdi)
+    vmovdqa %ymm10, 352(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 384(%rdi)
+    vmovdqa %ymm15, 416(%rdi)
+    vmovdqa %ymm13, 448(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 480(%rdi)
+    vmovdqa %ymm15, 512(%rdi)
+    vmovdqa %ymm11, 544(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 576(%rdi)
+    vmovdqa %ymm15, 608(%rdi)
+    vmovdqa %ymm5, 640(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 672(%rdi)
+    vmovdqa %ymm15, 704(%rdi)
+    vmovdqa %ymm13, 736(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 768(%rdi)
+    vmovdqa %ymm15, 800(%rdi)
+    vmovdqa %ymm7, 832(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
+    ret
 
-constant fold6_p2048
-    broadcast 0xb0af643, 0x384f089, 0xe20c502, 0xfb58e46, 0x714acfb, 0x8b51dfe, 0x9c06a9b, 0x6a8216e, 0xf193704, 0x6bda050
-    broadcast 0xcf8f7c2, 0x5878b8b, 0x520b809, 0x703253f, 0x622e806, 0xc096893, 0xf3df6c8, 0x844f2c5, 0xe27ee93, 0x3d074b
-    broadcast 0x9b1f116, 0xa651c96, 0x9fb1534, 0xd85ce26, 0x862623c, 0x73c5253, 0xd4a8aa0, 0x1a80b40, 0x61d4c27, 0x329e129
-    broadcast 0x9bc0da2, 0x2ea9506, 0x25a3834, 0x12f2d28, 0xadbc16e, 0xaf93f, 0x31a99d0, 0xc9453cf, 0xf1dc0d3, 0xe14925c
-    broadcast 0x7b4d6d1, 0x83d8ac, 0x3c92aba, 0x460586f, 0xbc6a47c, 0xd81fc85, 0x938e216, 0xf2caddd, 0xae8a3f2, 0x531e3cf
-    broadcast 0x5ea8b2d, 0x3eda2fb, 0x8a2abe7, 0xe625296, 0xddaff94, 0x6c630fa, 0xba916bb, 0xc52bad0, 0xdc11903, 0xd7f0b78
-    broadcast 0xfa292b0, 0x79b68b2, 0x9fd163f, 0x3cdd42f, 0xa854536, 0x3d5c5d9, 0xc2c249d, 0xe99c0a6, 0x89beafd, 0xb308f5a
-    broadcast 0x614b5a0, 0x8962f5d, 0x2cbe85a, 0x2
+routine fold_1x10_p2048
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 1, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 1, 10
+    ret
+
+constant rows10_p2048
+    broadcast 0xe4e67e7, 0xc274ea4, 0x2c3e07f, 0x27db87e, 0x15767eb, 0xea0a79a, 0xec30ab6, 0xd8845b9, 0xa8657f, 0xcce987e
+    broadcast 0x1a2548dc, 0xc3f1c57, 0xde08b2b, 0xb94630d, 0xa37620e, 0xff44c66, 0x1da85d45, 0x1c9a8d46, 0x6c4b30e
+    broadcast 0xcce987e, 0xbd6e0f5, 0x17cdb3, 0xb1caaac, 0x916aa8f, 0x8dffa23, 0x153a4cc, 0xee5528f, 0xf12478d, 0x61c4d8f
+    broadcast 0x0, 0x17f72b2d, 0x1bf40339, 0xbdcd887, 0x848dd92, 0x4f98972, 0x14996fe1, 0x12993fd9, 0x1d79f3b4, 0x56d233a
+    broadcast 0xcce987e, 0x27bd1d94, 0x1c5cbf2e, 0x207132d9, 0x1f77be46, 0x14481b17, 0x23ce6eb2, 0x2688d017, 0x353d9b09
+    broadcast 0xd544b28, 0xcce987e, 0xfc5f267, 0x68bbf5, 0x14945a52, 0x172ee0b4, 0xf4e91a5, 0xf34fed1, 0x13ef903e
+    broadcast 0x17c3a755, 0x7e727ee, 0x0, 0x9a8c346, 0xfccb495, 0x918f808, 0x5cb2514, 0x3a22187, 0x5f8c847, 0x3d63523
+    broadcast 0xff1adfb, 0x4c4bdbb, 0x0, 0xd97d4b8, 0x101da2d7, 0x1290a7ae, 0x13e35b39, 0xa10b909, 0x13da224c, 0x8e072d2
+    broadcast 0x18a30dc3, 0x68f981a, 0x0, 0x3ef1172, 0x50ee42, 0x977afa6, 0xe183625, 0x66e9782, 0xde15a05, 0x50a3daf
+    broadcast 0x8b15fc8, 0x1cada5f, 0x0, 0x1e0fd6d5, 0xc451ed6, 0x56dfb19, 0x1241688d, 0x1fc65cb, 0x1a02dd0f, 0x170b12d4
+    broadcast 0x1ce02b9c, 0x74ba960, 0xcce987f, 0x2f956a65, 0xcd75efd, 0x200e1bbc, 0x257dcab8, 0x1423de99, 0x2ae11bf7
+    broadcast 0x2fcceefa, 0x39b79317, 0x18f54436, 0xcce987f, 0x11859390, 0x924027, 0x1aa020a3, 0x133c622b, 0x122778ce
+    broadcast 0x10de3ee8, 0x18c1dc26, 0x1cd7677b, 0x11a99ad6, 0x0, 0x370df4ed, 0x202771f1, 0x15be5bf5, 0x1c02c911
+    broadcast 0x156c91d4, 0x2a577be3, 0x1dd1c667, 0x38b045c5, 0xdb7eda8, 0xcce987f, 0x4cb8776b, 0x23976e38, 0x3ea09320
+    broadcast 0x3efb1027, 0x39248114, 0x539c8287, 0x4207e043, 0x5fd97c65, 0x25ac741b, 0xcce987f, 0x15aa827e, 0x36ffc47
+    broadcast 0x28e2372b, 0x22f84716, 0x23b7ef40, 0x294506a4, 0x243619dc, 0x272936a0, 0x17f48673, 0x0, 0x18fe1e18
+    broadcast 0x13e2531b, 0x105060dc, 0x9c16084, 0x13702c09, 0x10549ed4, 0x6c6b393, 0x1bd01a29, 0x66c4448, 0x0, 0x1d230d06
+    broadcast 0x16c00f3b, 0x1e927764, 0x197d456f, 0x2500a27b, 0x28bb6690, 0x123af149, 0x2621e94e, 0xcb72fe5, 0x0, 0x424eeee
+    broadcast 0x2ddbc20, 0xe421688, 0xfbbe4eb, 0x11907672, 0x1866c7bc, 0xb743db6, 0xa51cf25, 0x64aeb9d, 0x0, 0xfc16eee
+    broadcast 0x1dd032, 0x2aa1a9a, 0xfc3b00f, 0xa4fde0, 0xb623575, 0x848081e, 0xf57e5e3, 0x6a343e1, 0x1, 0x15702189
+    broadcast 0x9842a6, 0x122d9091, 0x19e967ab, 0x9ec7c8b, 0x1aeccf91, 0x122491b5, 0x1d1d05d1, 0x12309128, 0x1, 0x5aeb29b
+    broadcast 0x7a7274, 0xf8375f7, 0xa25b79c, 0x9477eab, 0xf8a9a1c, 0x9dc8997, 0xdc51fee, 0xb8d4d47, 0x0, 0x1f16c9c0
+    broadcast 0x4336eb8, 0x9e1836e, 0x13b9eb7f, 0x10730862, 0x15be0c02, 0xb38868e, 0x1b365211, 0x84aca6e, 0x1, 0x24fb59d7
+    broadcast 0x73aaf0a, 0x1e2f6047, 0x1f8351e1, 0x24dc65fd, 0x2fce13d5, 0x1b7f102c, 0x2a9be15c, 0x185828f3, 0x1, 0x5e49017
+    broadcast 0x3074052, 0x144ddcd9, 0xbc96662, 0x14695d9b, 0x1a1007d3, 0x1046899e, 0xf658f4b, 0x100d5e85, 0x0, 0xf555ad2
+    broadcast 0x4159e86, 0x73768d4, 0x3f63b70, 0xfce0a82, 0xa5bd68d, 0x2f07e70, 0xbde6c2e, 0x1a7868d, 0x0, 0xf8b384e
+    broadcast 0x6a26c64, 0xc01cfb6, 0x599ea36, 0x1aefe972, 0x14e14444, 0x95a7e77, 0xd7edb8b, 0x62797cb, 0x0, 0x35dd7c
+    broadcast 0x28ccdde, 0x4ca66e2, 0x1a3aec6, 0xb21def0, 0xa856db7, 0x66a0007, 0x1a06f5d, 0x480113e, 0x0
+
+constant fold5_p2048
+    broadcast 0x763a21d, 0xb0af643, 0x8bce989, 0xfc5e6fc, 0x36f8322, 0xac54c55, 0xa71c337, 0x38dce3e, 0xb67b67e, 0x269d952
+    broadcast 0xba8a5dd, 0x74ed41e, 0xc7c909e, 0x8b6a84b, 0x4f4ec27, 0x4f42024, 0x6906d78, 0xd36e6e, 0xf25d978, 0xac7ef0b
+    broadcast 0x7ec52f5, 0x5504946, 0x64f4976, 0x2bfce77, 0xbe71078, 0x331aed1, 0x35c8fc5, 0x80fbd2e, 0x101ceb3, 0x21dcdc0
+    broadcast 0xecf77e3, 0x8db9460, 0x82f563c, 0x89d1c1e, 0xa9d4873, 0x66fe1b6, 0xbb1bba8, 0xd6fec2e, 0x5cfab6e, 0x74bd23d
+    broadcast 0xedf3fa7, 0x112bfa5, 0xe36f4f1, 0x4572490, 0xe3f653e, 0xaba1a48, 0xc4c5eb3, 0x399ab3b, 0x69e5eae, 0x8efa78c
+    broadcast 0xb220b4d, 0xff30af3, 0xd7140d4, 0x7ff608c, 0x388047c, 0xc1c7d71, 0x5cbdd1a, 0x645e40c, 0xaaf0747, 0x6c2c54e
+    broadcast 0x2ac13aa, 0x62a8fc1, 0xffcd6aa, 0xf9317f1, 0x524354a, 0xbca7bbf, 0xd963531, 0x9c70b51, 0x151f04b, 0x3cab586
+    broadcast 0x715d005, 0x5677a5f, 0x34f97ec, 0x1
 
 constant fold3_p2048
     broadcast 0x6e65dd9, 0x419cb33, 0xf6a271d, 0x9f4b775, 0x342fd2d, 0x7714dfa, 0xaeebc3f, 0x789174c, 0x7f9d04a, 0xa38e67
@@ -429,1066 +1081,2138 @@ constant fold2_p2048
     broadcast 0xc4dd810, 0x3336ccf, 0x4b8f332, 0xe4aea83, 0xcca520f, 0x77cdce5, 0x37808aa, 0xc034e7a, 0x72dd1af, 0x64ea57e
     broadcast 0xb5882ea, 0x4
 
-routine unpack_p2048d
-    unpack 32, 28, 8, 74, 0(%rdi), 0(%rsi)
-    ret
-
 exported csidh_avx2_p2048d_product
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    invoke unpack_p2048d, 4800(%rdi), 0(%rsi)
-    invoke unpack_p2048d, 7168(%rdi), 0(%rcx)
-    clear 2, 4736(%rdi)
-    invoke product_74x74_depth3, 0(%rdi), 4800(%rdi), 7168(%rdi)
+    lea 35552(%rdi), %rdx
+    invoke unpack_p2048d, 26912(%rdi), 0(%rcx)
+    invoke unpack_p2048d, 18272(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 18272(%rdi), 26912(%rdi)
+    call product_10_depth0
+    clear 1, 640(%rdi)
+    next_point 21, 10, 10
     vzeroupper
     ret
 
+routine unpack_p2048d
+    unpack 32, 27, 78, 3, 10, 0(%rdi), 0(%rsi)
+    mov $10, %eax
+    jmp evaluate_3_stride10
+
 exported csidh_avx2_p2048d_square
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    invoke unpack_p2048d, 4800(%rdi), 0(%rsi)
-    clear 2, 4736(%rdi)
-    invoke square_74_depth2, 0(%rdi), 4800(%rdi), 7168(%rdi)
+    lea 35552(%rdi), %rdx
+    invoke unpack_p2048d, 18272(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 18272(%rdi), 26912(%rdi)
+    call square_10_depth0
+    clear 1, 640(%rdi)
+    next_point 21, 10, 10
     vzeroupper
     ret
 
 exported csidh_avx2_p2048d_add_product
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    invoke unpack_p2048d, 4800(%rdi), 0(%rsi)
-    invoke unpack_p2048d, 7168(%rdi), 0(%rcx)
-    add $4736, %rdx
-    invoke product_74x74_depth3, 9536(%rdi), 4800(%rdi), 7168(%rdi)
-    carry 1, 28, 147, 0(%rdi), 9536(%rdi)
+    lea 35552(%rdi), %rdx
+    invoke unpack_p2048d, 18272(%rdi), 0(%rsi)
+    invoke unpack_p2048d, 26912(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 18272(%rdi), 26912(%rdi)
+    strip 10, 10, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 10, 10
     vzeroupper
+    ret
+
+exported csidh_avx2_p2048d_carry
+    mov %rdx, %rcx
+    lea 35552(%rdi), %rdx
+    clear 4, 18144(%rdi)
+    invoke_on 20, interpolate_3_stride21, 26912(%rdi), 0(%rdi), 18144(%rdi)
+    invoke_on 20, carry_27_evaluate_3_stride21_times_one, 0(%rdi), 26912(%rdi)
+    vzeroupper
+    ret
+
+routine carry_27_evaluate_3_stride21_times_one
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 672(%rdi)
+    vmovdqa %ymm4, 1344(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 2016(%rdi)
+    vmovdqa %ymm15, 2688(%rdi)
+    vmovdqa %ymm13, 3360(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 4032(%rdi)
+    vmovdqa %ymm15, 4704(%rdi)
+    vmovdqa %ymm6, 5376(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 6048(%rdi)
+    vmovdqa %ymm15, 6720(%rdi)
+    vmovdqa %ymm10, 7392(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 8064(%rdi)
+    vmovdqa %ymm15, 8736(%rdi)
+    vmovdqa %ymm13, 9408(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 10080(%rdi)
+    vmovdqa %ymm15, 10752(%rdi)
+    vmovdqa %ymm11, 11424(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 12096(%rdi)
+    vmovdqa %ymm15, 12768(%rdi)
+    vmovdqa %ymm5, 13440(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 14112(%rdi)
+    vmovdqa %ymm15, 14784(%rdi)
+    vmovdqa %ymm13, 15456(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 16128(%rdi)
+    vmovdqa %ymm15, 16800(%rdi)
+    vmovdqa %ymm7, 17472(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p2048d_reduce
     mov %rdx, %rcx
-    lea 9536(%rdi), %rdx
-    carry 2, 28, 16, 0(%rdi)
-    strip 8, 53, 672(%rdi), 0(%rdi), fold21_p2048d+0(%rip), 1, 1
-    strip 8, 53, 928(%rdi), 256(%rdi), fold21_p2048d+0(%rip), 1, 1
-    carry 2, 28, 20, 512(%rdi)
-    strip 10, 53, 1184(%rdi), 512(%rdi), fold21_p2048d+0(%rip), 1, 1
-    strip 10, 53, 1504(%rdi), 832(%rdi), fold21_p2048d+0(%rip), 1, 1
-    carry 2, 28, 20, 1152(%rdi)
-    strip 10, 53, 1824(%rdi), 1152(%rdi), fold21_p2048d+0(%rip), 1, 1
-    strip 10, 53, 2144(%rdi), 1472(%rdi), fold21_p2048d+0(%rip), 1, 1
-    carry 2, 28, 20, 1792(%rdi)
-    strip 10, 53, 2464(%rdi), 1792(%rdi), fold21_p2048d+0(%rip), 1, 1
-    strip 10, 53, 2784(%rdi), 2112(%rdi), fold21_p2048d+0(%rip), 1, 1
-    pack 32, 28, 0(%rsi), 2432(%rdi)
+    lea 35552(%rdi), %rdx
+    clear 4, 18144(%rdi)
+    invoke_on 3, interpolate_3_stride21, 26912(%rdi), 0(%rdi), 18144(%rdi)
+    invoke_on 2, carry_27_evaluate_3_stride2, 18272(%rdi), 27040(%rdi)
+    invoke fold_2x7_p2048d, 96(%rdi), 18272(%rdi), rows20_p2048d+0(%rip)
+    invoke_on 2, interpolate_3_stride21, 27680(%rdi), 96(%rdi), 18144(%rdi)
+    invoke_on 2, carry_27_evaluate_3_stride2, 18272(%rdi), 27552(%rdi)
+    invoke fold_2x7_p2048d, 160(%rdi), 18272(%rdi), rows20_p2048d+0(%rip)
+    invoke_on 2, interpolate_3_stride21, 28192(%rdi), 160(%rdi), 18144(%rdi)
+    invoke_on 2, carry_27_evaluate_3_stride2, 18272(%rdi), 28064(%rdi)
+    invoke fold_2x7_p2048d, 224(%rdi), 18272(%rdi), rows20_p2048d+0(%rip)
+    invoke_on 2, interpolate_3_stride21, 28704(%rdi), 224(%rdi), 18144(%rdi)
+    invoke_on 2, carry_27_evaluate_3_stride2, 18272(%rdi), 28576(%rdi)
+    invoke fold_2x7_p2048d, 288(%rdi), 18272(%rdi), rows20_p2048d+0(%rip)
+    invoke_on 2, interpolate_3_stride21, 29216(%rdi), 288(%rdi), 18144(%rdi)
+    invoke_on 2, carry_27_evaluate_3_stride2, 18272(%rdi), 29088(%rdi)
+    invoke fold_2x7_p2048d, 352(%rdi), 18272(%rdi), rows20_p2048d+0(%rip)
+    invoke_on 9, interpolate_3_stride21, 29728(%rdi), 352(%rdi), 18144(%rdi)
+    pack 32, 27, 0(%rsi), 29600(%rdi)
     vzeroupper
     ret
 
-constant fold21_p2048d
-    broadcast 0x1944d95, 0xf99e985, 0x9a2c3ff, 0xfa46904, 0xa595ded, 0xfada2fc, 0xe7ad555, 0x14a42bc, 0x6c23c4a, 0x6846225
-    broadcast 0x184883e, 0xc70d98f, 0x50d54fd, 0x4dd2bff, 0x508ce97, 0x11ca803, 0x8870846, 0x1d7fb0e, 0x551dfea, 0x99e09ee
-    broadcast 0x4f1c6d1, 0xb284bc6, 0xd52bfb9, 0x1d16739, 0x78d8a1d, 0x43594c2, 0xa4c8dca, 0x6ea6d2b, 0xeec901c, 0x902a806
-    broadcast 0x63cf72a, 0x63d5648, 0x7a01e8e, 0xaf2f46e, 0xe6e1e96, 0xe205959, 0x1ae0683, 0xb039977, 0xf92e696, 0x9328926
-    broadcast 0x22b2368, 0x90fc711, 0xd60a8c8, 0xce3b7a2, 0x8167ab0, 0x5357596, 0x7e01bb3, 0x338dba8, 0xa22444e, 0x2009e2c
-    broadcast 0x46abe86, 0x59978d7, 0x6
-
-routine unpack_p4096
-    unpack 64, 28, 6, 147, 0(%rdi), 0(%rsi)
+routine carry_27_evaluate_3_stride2
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 64(%rdi)
+    vmovdqa %ymm4, 128(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 192(%rdi)
+    vmovdqa %ymm15, 256(%rdi)
+    vmovdqa %ymm13, 320(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 384(%rdi)
+    vmovdqa %ymm15, 448(%rdi)
+    vmovdqa %ymm6, 512(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 576(%rdi)
+    vmovdqa %ymm15, 640(%rdi)
+    vmovdqa %ymm10, 704(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 768(%rdi)
+    vmovdqa %ymm15, 832(%rdi)
+    vmovdqa %ymm13, 896(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 960(%rdi)
+    vmovdqa %ymm15, 1024(%rdi)
+    vmovdqa %ymm11, 1088(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 1152(%rdi)
+    vmovdqa %ymm15, 1216(%rdi)
+    vmovdqa %ymm5, 1280(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1344(%rdi)
+    vmovdqa %ymm15, 1408(%rdi)
+    vmovdqa %ymm13, 1472(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 1536(%rdi)
+    vmovdqa %ymm15, 1600(%rdi)
+    vmovdqa %ymm7, 1664(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
+
+routine fold_2x7_p2048d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 2, 7, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 21, 2, 7
+    ret
+
+constant rows20_p2048d
+    broadcast 0x0, 0x67ad555, 0xce974d, 0x7b9b284, 0x2902a80, 0x399771, 0x7596816, 0x49a2c3f, 0x6c3593b, 0x6cd3924
+    broadcast 0xc5de818, 0x5831eee, 0x800a893, 0xd860a3a, 0x49a2c3f, 0x4883e6, 0x5fea1d7, 0x4a43594, 0x2f2f46e, 0x7c71122
+    broadcast 0x62ca224, 0x1465136, 0x983c67d, 0x4efaf94, 0x82e26dd, 0x41f8012, 0x4dbe12f, 0xe438796, 0x876d4f0, 0xd2189d4
+    broadcast 0xca2b7e3, 0x13ee0625, 0x793d9e7, 0x13817da9, 0x17cd4469, 0x73083ba, 0x39dc357, 0x7b3084f, 0xbbfdf48
+    broadcast 0x37459d5, 0xea59c7a, 0x989bcd3, 0x1465136, 0x308f128, 0x4211847, 0x747459, 0x18f5592, 0x4a249be, 0x6ea1f80
+    broadcast 0x3dca8b1, 0x65e3099, 0x5d57ebf, 0x7901e0d, 0x210baf9, 0xb80d516, 0xa473a2f, 0x296577b, 0x3553f71, 0x1b46678
+    broadcast 0x71ba9b4, 0x816567, 0x6de8b58, 0x35d1aaf, 0x2a00000, 0x90f5ace, 0x21e9dee, 0xe2d5cdb, 0x357c965, 0x2966a47
+    broadcast 0xacfd280, 0xb2eb95f, 0xf731097, 0x95b0a68, 0x18462b8a, 0xb26fb00, 0xbaf0c8a, 0x1608b4b7, 0x88eb95f
+    broadcast 0x663b5c9, 0x73c6c7a, 0xa18ceaf, 0x7cf319b, 0x918a243, 0xb38e237, 0xbe32082, 0x103b5d21, 0xe182a78
+    broadcast 0x14b597f9, 0x8b72e3e, 0xcca684e, 0x13e10bc6, 0x1edf02da, 0x208a5203, 0x1cec24f8, 0x296174dc, 0x1677f95f
+    broadcast 0x20971c5a, 0x22a9d568, 0x12fbe258, 0x104ef4e2, 0xed3fa80, 0x14abdce3, 0xdc0cb21, 0x13ccb40c, 0xec8c9a2
+    broadcast 0x9432082, 0x72c0253, 0xbf98c8a, 0x6883b1e, 0x55f64d9, 0xa33fe07, 0x9113946, 0x13b0497b, 0x1117416c
+    broadcast 0x13911a90, 0x111b4952, 0xb50fe5f, 0x14e80fd0, 0xca120b1, 0xa6d28f9, 0x9eb3f19, 0x7978e06, 0xa930e34
+    broadcast 0x5f19986, 0xab411c9, 0x38fe76b, 0x2a00000, 0x2948579, 0x15006a1, 0x673aa57, 0xc79ee5, 0x25cd2d6, 0x3766a6a
+    broadcast 0x6948d20, 0x8afb75c, 0x28dd144, 0xbe84372, 0x5a3dc12, 0x3ae63f7, 0x882aa7d, 0x3f48d20, 0x61b31e3, 0x13dcaa3
+    broadcast 0x574991b, 0x4dc3d2d, 0x1519121, 0x50c4013, 0xa9ccf4c, 0x6b796a4, 0x9287ae4, 0xc87711c, 0x497ae2c, 0x7ee871f
+    broadcast 0x59d8430, 0x16682dea, 0x1368c82f, 0x10496d15, 0x15736eb7, 0xee41f78, 0xd159eb1, 0xadc90ff, 0xbcb5e9e
+    broadcast 0xcb1318b, 0x720f231, 0x8ebfd9b, 0xa4c714c, 0x5271792, 0x53f0ccf, 0x7fccf4c, 0x423112b, 0x7d87443, 0x613c6c5
+    broadcast 0x3d00f47, 0x591b449, 0x22719c6, 0xfd3a0ca, 0xab910d3, 0xdbb9bd1, 0x98b2b45, 0x9404366, 0x9673aba, 0x259e682
+    broadcast 0x7d6d17e, 0x695ffa8, 0x5e3278e, 0x3776480, 0x570341f, 0x3d58671, 0x32ccbc
 
 exported csidh_avx2_p4096_product
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    invoke unpack_p4096, 9472(%rdi), 0(%rsi)
-    invoke unpack_p4096, 14176(%rdi), 0(%rcx)
-    clear 2, 9408(%rdi)
-    invoke product_147x147_depth4, 0(%rdi), 9472(%rdi), 14176(%rdi)
+    lea 70112(%rdi), %rdx
+    invoke unpack_p4096, 52832(%rdi), 0(%rcx)
+    invoke unpack_p4096, 35552(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 35552(%rdi), 52832(%rdi)
+    call product_20_depth1
+    clear 1, 1280(%rdi)
+    next_point 41, 20, 20
     vzeroupper
     ret
 
-routine product_147x147_depth4
-    add $9472, %rdx
-    sum 74, -9472(%rdx), 0(%rsi), 2368(%rsi), 73
-    sum 74, -7104(%rdx), 0(%rcx), 2368(%rcx), 73
-    invoke product_74x74_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_74x74_depth3, -4736(%rdx), -9472(%rdx), -7104(%rdx)
-    invoke product_73x73_depth3, 4736(%rdi), 2368(%rsi), 2368(%rcx)
-    interpolate 72, 74, 0(%rdi), -4736(%rdx), 1
-    interpolate 2, 74, 2304(%rdi), -2432(%rdx), 0
-    sub $9472, %rdx
+routine unpack_p4096
+    unpack 64, 27, 80, 3, 20, 0(%rdi), 0(%rsi)
+    mov $20, %eax
+    jmp evaluate_3_stride20
+
+routine evaluate_3_stride20
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 11520(%rdi), %ymm1
+    vmovdqa 3840(%rdi), %ymm2
+    vmovdqa 15360(%rdi), %ymm3
+    vmovdqa 1280(%rdi), %ymm4
+    vmovdqa 12800(%rdi), %ymm5
+    vmovdqa 5120(%rdi), %ymm6
+    vmovdqa 16640(%rdi), %ymm7
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm15, 640(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1920(%rdi)
+    vmovdqa %ymm15, 2560(%rdi)
+    vmovdqa %ymm13, 3200(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm15, 4480(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 5760(%rdi)
+    vmovdqa %ymm15, 6400(%rdi)
+    vmovdqa %ymm10, 7040(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 7680(%rdi)
+    vmovdqa %ymm15, 8320(%rdi)
+    vmovdqa %ymm13, 8960(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 9600(%rdi)
+    vmovdqa %ymm15, 10240(%rdi)
+    vmovdqa %ymm11, 10880(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm15, 12160(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 13440(%rdi)
+    vmovdqa %ymm15, 14080(%rdi)
+    vmovdqa %ymm13, 14720(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm15, 16000(%rdi)
+    next_block 1, 0
     ret
 
-routine product_73x73_depth3
-    add $4736, %rdx
-    sum 37, -4736(%rdx), 0(%rsi), 1184(%rsi), 36
-    sum 37, -3552(%rdx), 0(%rcx), 1184(%rcx), 36
-    invoke product_37x37_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_37x37_depth2, -2368(%rdx), -4736(%rdx), -3552(%rdx)
-    invoke product_36x36_depth2, 2368(%rdi), 1184(%rsi), 1184(%rcx)
-    interpolate 35, 37, 0(%rdi), -2368(%rdx), 1
-    interpolate 2, 37, 1120(%rdi), -1248(%rdx), 0
-    sub $4736, %rdx
+routine product_20_depth1
+    add $1280, %rdx
+    sum 10, -1280(%rdx), 0(%rsi), 320(%rsi), 10
+    sum 10, -960(%rdx), 0(%rcx), 320(%rcx), 10
+    invoke product_10_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_10_depth0, -640(%rdx), -1280(%rdx), -960(%rdx)
+    invoke product_10_depth0, 640(%rdi), 320(%rsi), 320(%rcx)
+    interpolate 10, 10, 0(%rdi), -640(%rdx), 1
+    sub $1280, %rdx
     ret
 
 exported csidh_avx2_p4096_square
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    invoke unpack_p4096, 9472(%rdi), 0(%rsi)
-    clear 2, 9408(%rdi)
-    invoke square_147_depth3, 0(%rdi), 9472(%rdi), 14176(%rdi)
+    lea 70112(%rdi), %rdx
+    invoke unpack_p4096, 35552(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 35552(%rdi), 52832(%rdi)
+    call square_20_depth0
+    clear 1, 1280(%rdi)
+    next_point 41, 20, 20
     vzeroupper
     ret
 
-routine square_147_depth3
-    add $9472, %rdx
-    sum 74, -9472(%rdx), 0(%rsi), 2368(%rsi), 73
-    invoke square_74_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_74_depth2, -4736(%rdx), -9472(%rdx), -7104(%rdx)
-    invoke square_73_depth2, 4736(%rdi), 2368(%rsi), 2368(%rcx)
-    interpolate 72, 74, 0(%rdi), -4736(%rdx), 1
-    interpolate 2, 74, 2304(%rdi), -2432(%rdx), 0
-    sub $9472, %rdx
-    ret
-
-routine square_73_depth2
-    add $4736, %rdx
-    sum 37, -4736(%rdx), 0(%rsi), 1184(%rsi), 36
-    invoke square_37_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_37_depth1, -2368(%rdx), -4736(%rdx), -3552(%rdx)
-    invoke square_36_depth1, 2368(%rdi), 1184(%rsi), 1184(%rcx)
-    interpolate 35, 37, 0(%rdi), -2368(%rdx), 1
-    interpolate 2, 37, 1120(%rdi), -1248(%rdx), 0
-    sub $4736, %rdx
+routine square_20_depth0
+    square_strip 10, 20, 0(%rdi), 0(%rsi), 0
+    square_strip 10, 10, 640(%rdi), 320(%rsi), 1
     ret
 
 exported csidh_avx2_p4096_add_product
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    invoke unpack_p4096, 9472(%rdi), 0(%rsi)
-    invoke unpack_p4096, 14176(%rdi), 0(%rcx)
-    add $9408, %rdx
-    invoke product_147x147_depth4, 18880(%rdi), 9472(%rdi), 14176(%rdi)
-    carry 1, 28, 293, 0(%rdi), 18880(%rdi)
+    lea 70112(%rdi), %rdx
+    invoke unpack_p4096, 35552(%rdi), 0(%rsi)
+    invoke unpack_p4096, 52832(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 35552(%rdi), 52832(%rdi)
+    add $1280, %rdx
+    invoke product_20_depth1, -1280(%rdx), 0(%rsi), 0(%rcx)
+    sum 39, 0(%rdi), 0(%rdi), -1280(%rdx), 39
+    sub $1280, %rdx
+    next_point 41, 20, 20
     vzeroupper
+    ret
+
+exported csidh_avx2_p4096_carry
+    mov %rdx, %rcx
+    lea 70112(%rdi), %rdx
+    clear 4, 35424(%rdi)
+    invoke_on 40, interpolate_3_stride41, 52832(%rdi), 0(%rdi), 35424(%rdi)
+    invoke_on 40, carry_27_evaluate_3_stride41_times_one, 0(%rdi), 52832(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_3_stride41
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 2592(%rsi), %ymm0, %ymm0
+    vmovdqa 3936(%rsi), %ymm1
+    vpaddq 6528(%rsi), %ymm1, %ymm1
+    vmovdqa 7872(%rsi), %ymm2
+    vpaddq 10464(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 11808(%rsi), %ymm2
+    vpaddq 14400(%rsi), %ymm2, %ymm2
+    vmovdqa 15744(%rsi), %ymm3
+    vpaddq 18336(%rsi), %ymm3, %ymm3
+    vmovdqa 19680(%rsi), %ymm4
+    vpaddq 22272(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 23616(%rsi), %ymm4
+    vpaddq 26208(%rsi), %ymm4, %ymm4
+    vmovdqa 27552(%rsi), %ymm5
+    vpaddq 30144(%rsi), %ymm5, %ymm5
+    vmovdqa 31488(%rsi), %ymm6
+    vpaddq 34080(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 32(%rdi)
+    vmovdqa %ymm1, 64(%rdi)
+    vmovdqa %ymm3, 96(%rdi)
+    vmovdqa 1312(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 2624(%rsi), %ymm0, %ymm0
+    vmovdqa 5248(%rsi), %ymm1
+    vpsubq 3936(%rsi), %ymm1, %ymm1
+    vpsubq 6560(%rsi), %ymm1, %ymm1
+    vmovdqa 9184(%rsi), %ymm2
+    vpsubq 7872(%rsi), %ymm2, %ymm2
+    vpsubq 10496(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 13120(%rsi), %ymm2
+    vpsubq 11808(%rsi), %ymm2, %ymm2
+    vpsubq 14432(%rsi), %ymm2, %ymm2
+    vmovdqa 17056(%rsi), %ymm3
+    vpsubq 15744(%rsi), %ymm3, %ymm3
+    vpsubq 18368(%rsi), %ymm3, %ymm3
+    vmovdqa 20992(%rsi), %ymm4
+    vpsubq 19680(%rsi), %ymm4, %ymm4
+    vpsubq 22304(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 24928(%rsi), %ymm4
+    vpsubq 23616(%rsi), %ymm4, %ymm4
+    vpsubq 26240(%rsi), %ymm4, %ymm4
+    vmovdqa 28864(%rsi), %ymm5
+    vpsubq 27552(%rsi), %ymm5, %ymm5
+    vpsubq 30176(%rsi), %ymm5, %ymm5
+    vmovdqa 32800(%rsi), %ymm6
+    vpsubq 31488(%rsi), %ymm6, %ymm6
+    vpsubq 34112(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 128(%rdi)
+    vmovdqa %ymm2, 160(%rdi)
+    vmovdqa %ymm1, 192(%rdi)
+    vmovdqa %ymm3, 224(%rdi)
+    next_block 8, 1
+    ret
+
+routine carry_27_evaluate_3_stride41_times_one
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 1312(%rdi)
+    vmovdqa %ymm4, 2624(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 3936(%rdi)
+    vmovdqa %ymm15, 5248(%rdi)
+    vmovdqa %ymm13, 6560(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 7872(%rdi)
+    vmovdqa %ymm15, 9184(%rdi)
+    vmovdqa %ymm6, 10496(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 11808(%rdi)
+    vmovdqa %ymm15, 13120(%rdi)
+    vmovdqa %ymm10, 14432(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 15744(%rdi)
+    vmovdqa %ymm15, 17056(%rdi)
+    vmovdqa %ymm13, 18368(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 19680(%rdi)
+    vmovdqa %ymm15, 20992(%rdi)
+    vmovdqa %ymm11, 22304(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 23616(%rdi)
+    vmovdqa %ymm15, 24928(%rdi)
+    vmovdqa %ymm5, 26240(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 27552(%rdi)
+    vmovdqa %ymm15, 28864(%rdi)
+    vmovdqa %ymm13, 30176(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 31488(%rdi)
+    vmovdqa %ymm15, 32800(%rdi)
+    vmovdqa %ymm7, 34112(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p4096_reduce
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    carry 2, 28, 27, 0(%rdi)
-    strip 9, 86, 1952(%rdi), 0(%rdi), fold61_p4096+0(%rip), 1, 1
-    strip 9, 86, 2240(%rdi), 288(%rdi), fold61_p4096+0(%rip), 1, 1
-    strip 9, 86, 2528(%rdi), 576(%rdi), fold61_p4096+0(%rip), 1, 1
-    carry 2, 28, 61, 864(%rdi)
-    invoke add_product_61x86_depth3, 2816(%rdi), 864(%rdi), fold61_p4096+0(%rip)
-    carry 2, 28, 61, 2816(%rdi)
-    invoke add_product_61x86_depth3, 4768(%rdi), 2816(%rdi), fold61_p4096+0(%rip)
-    pack 64, 28, 0(%rsi), 4768(%rdi)
+    lea 70112(%rdi), %rdx
+    clear 4, 35424(%rdi)
+    invoke_on 8, interpolate_3_stride41, 52832(%rdi), 0(%rdi), 35424(%rdi)
+    invoke_on 7, carry_27_evaluate_3_stride7, 35552(%rdi), 52832(%rdi)
+    invoke fold_7x11_p4096, 256(%rdi), 35552(%rdi), rows64_p4096+0(%rip)
+    invoke_on 7, interpolate_3_stride41, 54880(%rdi), 256(%rdi), 35424(%rdi)
+    invoke_on 7, carry_27_evaluate_3_stride7, 35552(%rdi), 54624(%rdi)
+    invoke fold_7x11_p4096, 480(%rdi), 35552(%rdi), rows64_p4096+0(%rip)
+    invoke_on 6, interpolate_3_stride41, 56672(%rdi), 480(%rdi), 35424(%rdi)
+    invoke_on 6, carry_27_evaluate_3_stride6, 35552(%rdi), 56416(%rdi)
+    invoke fold_6x11_p4096, 704(%rdi), 35552(%rdi), rows64_p4096+0(%rip)
+    invoke_on 19, interpolate_3_stride41, 58208(%rdi), 672(%rdi), 35424(%rdi)
+    pack 64, 27, 0(%rsi), 57952(%rdi)
     vzeroupper
     ret
 
-constant fold61_p4096
-    broadcast 0x3900000, 0xf53b45f, 0xbabb857, 0x17aaa4, 0xfa17c9f, 0x136b3a0, 0x7ee9dca, 0x6f0ca36, 0x450b330, 0x9825fe
-    broadcast 0xb003be6, 0x598bc71, 0x88118f7, 0x9c93d2f, 0x89ef75d, 0x1083184, 0x2025fab, 0x81a59a3, 0xb853c0b, 0x6576bd0
-    broadcast 0x8ac2faa, 0x8dd73a6, 0xde6b60b, 0x4746fe6, 0x7a296df, 0xabe1ba9, 0xe0bb1b1, 0xf3d594, 0x6638199, 0x845534c
-    broadcast 0x5f9d050, 0xf39ba46, 0x6c5da43, 0x55011cd, 0x67a79c0, 0x83f00e0, 0xaabac0e, 0x813bb10, 0x21ef174, 0x8e8055b
-    broadcast 0x550f65f, 0x6b32a5b, 0x62557e0, 0xc8a6371, 0x7b8ed06, 0x398d9ce, 0xdbf9184, 0xd60a659, 0xb1f6389, 0xc4c6451
-    broadcast 0x4898ddc, 0x9dbaa87, 0x4d57e17, 0x2a53dd3, 0x98dddd, 0xdc8b300, 0xd248cd8, 0x34d83b4, 0xbabba29, 0x999042b
-    broadcast 0x7145b5a, 0x7aac3fd, 0xdee28e3, 0x9c58c6c, 0xa189619, 0x3173c69, 0x5d499ca, 0xb3c3bfa, 0x4b4917c, 0x4666932
-    broadcast 0x56a2f7a, 0xb95f839, 0xb997eaf, 0x1e0ca5c, 0xaf99d12, 0x6c0eb2a, 0x6a40ff1, 0x5a6d3da, 0xf91faf9, 0xa2ef574
-    broadcast 0x728ede5, 0x4657942, 0xf17f15, 0x9dbbaf2, 0x1889a88, 0x41
-
-routine product_61x86_depth3
-    add $5504, %rdx
-    sum 43, -5504(%rdx), 0(%rsi), 1376(%rsi), 18
-    sum 43, -4128(%rdx), 0(%rcx), 1376(%rcx), 43
-    invoke product_43x43_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_43x43_depth2, -2752(%rdx), -5504(%rdx), -4128(%rdx)
-    invoke product_18x43_depth0, 2752(%rdi), 1376(%rsi), 1376(%rcx)
-    interpolate 18, 43, 0(%rdi), -2752(%rdx), 1
-    interpolate 25, 43, 576(%rdi), -2176(%rdx), 0
-    sub $5504, %rdx
+routine carry_27_evaluate_3_stride7
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 224(%rdi)
+    vmovdqa %ymm4, 448(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 672(%rdi)
+    vmovdqa %ymm15, 896(%rdi)
+    vmovdqa %ymm13, 1120(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 1344(%rdi)
+    vmovdqa %ymm15, 1568(%rdi)
+    vmovdqa %ymm6, 1792(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 2016(%rdi)
+    vmovdqa %ymm15, 2240(%rdi)
+    vmovdqa %ymm10, 2464(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2688(%rdi)
+    vmovdqa %ymm15, 2912(%rdi)
+    vmovdqa %ymm13, 3136(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 3360(%rdi)
+    vmovdqa %ymm15, 3584(%rdi)
+    vmovdqa %ymm11, 3808(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 4032(%rdi)
+    vmovdqa %ymm15, 4256(%rdi)
+    vmovdqa %ymm5, 4480(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 4704(%rdi)
+    vmovdqa %ymm15, 4928(%rdi)
+    vmovdqa %ymm13, 5152(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 5376(%rdi)
+    vmovdqa %ymm15, 5600(%rdi)
+    vmovdqa %ymm7, 5824(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_43x43_depth2
-    add $2816, %rdx
-    sum 22, -2816(%rdx), 0(%rsi), 704(%rsi), 21
-    sum 22, -2112(%rdx), 0(%rcx), 704(%rcx), 21
-    invoke product_22x22_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_22x22_depth1, -1408(%rdx), -2816(%rdx), -2112(%rdx)
-    invoke product_21x21_depth1, 1408(%rdi), 704(%rsi), 704(%rcx)
-    interpolate 20, 22, 0(%rdi), -1408(%rdx), 1
-    interpolate 2, 22, 640(%rdi), -768(%rdx), 0
-    sub $2816, %rdx
+routine fold_7x11_p4096
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 7, 11, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 41, 7, 11
     ret
 
-routine product_22x22_depth1
-    add $1408, %rdx
-    sum 11, -1408(%rdx), 0(%rsi), 352(%rsi), 11
-    sum 11, -1056(%rdx), 0(%rcx), 352(%rcx), 11
-    invoke product_11x11_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_11x11_depth0, -704(%rdx), -1408(%rdx), -1056(%rdx)
-    invoke product_11x11_depth0, 704(%rdi), 352(%rsi), 352(%rcx)
-    interpolate 11, 11, 0(%rdi), -704(%rdx), 1
-    sub $1408, %rdx
+constant rows64_p4096
+    broadcast 0x3b45f39, 0x5fe450b, 0x32025fa, 0x2296df4, 0x5a43f39, 0x5f8e805, 0x560a659, 0xb30009, 0x46cdee2, 0x156a2f7
+    broadcast 0x11faf95, 0x6ee6eda, 0x8f6c623, 0x3cc55a4, 0x5ab0703, 0x9b2c329, 0xcc18e3c, 0xb1b4ecd, 0xf5bbb4, 0xc12b37b
+    broadcast 0x4504009, 0x29ec4db, 0x33a0fa1, 0x2f88118, 0xac2faa, 0x381990f, 0x40e83f0, 0x6c8a637, 0x5baa874, 0x42bbab
+    broadcast 0x7a5d499, 0x2f99d12, 0x17f1546, 0xa5ef223, 0x7c50519, 0x60174fc, 0x515da5e, 0xc145479, 0x613b4ae, 0x692379f
+    broadcast 0x6c1d352, 0x6136507, 0x43d02a2, 0x35b28fd, 0x1026a17e, 0xbe0020e, 0xe487cd4, 0xfd8b57e, 0x15f4dd57
+    broadcast 0xdc29158, 0xd9c54e6, 0x803eb4e, 0x124c0be5, 0x9c6df79, 0x74460b9, 0x5c7af5b, 0x41afcf5, 0x84707d8, 0xac2db20
+    broadcast 0x9e088de, 0x7aedcaa, 0x70a1d47, 0x14217fc, 0xc38a6de, 0x589dcd7, 0x3e937bc, 0x6aa92ea, 0x1c6c00e, 0x2e14f02
+    broadcast 0x2ec6c6a, 0x6701540, 0x1acca9, 0x1319146, 0x60ed349, 0x1a68625, 0x2e65fab, 0x23b7968, 0x93832a4, 0x2e93beb
+    broadcast 0xa7c2730, 0xa2dae7b, 0xc421a2e, 0x101031c, 0x2810619, 0x70e2f9a, 0x639586a, 0x5769f70, 0x4a59bde, 0x28d9fba
+    broadcast 0x1227bdd, 0x79ad82e, 0x7414211, 0x5d204ee, 0xe63673, 0x14f74d3, 0xff5c51, 0x492d245, 0x2903fc5, 0x26a2276
+    broadcast 0xb250f23, 0xdca580f, 0xa23712e, 0x9ece323, 0x7ddecc4, 0x96389f1, 0xb9f6d6c, 0x1ccb1c2, 0x8a01793, 0x8c961fe
+    broadcast 0x6fe5e34, 0x12186131, 0x14766ba1, 0xc8a8825, 0x101514fe, 0x120dc629, 0x15234dc8, 0x1409d8d3, 0x57ac09f
+    broadcast 0x17dc64a3, 0x1144d565, 0xff35798, 0x6f3520e, 0x6ac1392, 0x26716f7, 0x62831db, 0xa2fd965, 0xbbfc3d7
+    broadcast 0x86a6b67, 0x3ae0edd, 0xf3c4d10, 0x87b7367, 0x8f4f964, 0x15b49a18, 0x174be47b, 0x10307618, 0xec419fd
+    broadcast 0xebe35d7, 0xa2f8159, 0x111d6d98, 0xdacceb1, 0x10982956, 0xca026d7, 0xbf678d5, 0x20cdc366, 0x24a2b576
+    broadcast 0x1dd5e473, 0x21ffc0e5, 0x219923a2, 0x1db54465, 0x1f463c67, 0x16cbf735, 0x298a7bf4, 0x1ce278d6, 0x17579d73
+    broadcast 0xb19294e, 0xd56d0fb, 0xda56e5b, 0x133ba6e8, 0x12daedcb, 0x1385c30c, 0xe28cecf, 0x91f2884, 0x18f2529e
+    broadcast 0x104251ff, 0xb61249e, 0xa8f8af5, 0x9818c6c, 0x60d04ea, 0x4d736da, 0x6e04913, 0xcbf768, 0x57e002c, 0xbe01cef
+    broadcast 0x7f811c3, 0x3d6c4d9, 0x4f81aa1, 0xeb56235, 0x102c49d5, 0x114b5c4e, 0x11eaabe7, 0xf8b5d79, 0x891f69d
+    broadcast 0xb3c6394, 0x11513696, 0x11ae1751, 0xb9da371, 0x76445db, 0x425d740, 0x6aabd69, 0xb3e5764, 0xd13750d
+    broadcast 0x8ab1466, 0x7c5ff35, 0x5be6368, 0x57119a7, 0x9b6058e, 0x7c6de98, 0x26c2b3a, 0x770afea, 0x7cc1304, 0x7034b34
+    broadcast 0x7c3752f, 0x239ad8b, 0x36aa1ec, 0x63ec713, 0x119b1b9, 0x43338b1, 0x772bf07, 0x5deae9f, 0xb29f257, 0xb7fa57e
+    broadcast 0x8be3281, 0xa6a0dfb, 0x85b0300, 0x861bf8c, 0x8ee8a06, 0x48504eb, 0xbc9b128, 0xcf4955c, 0xd5492bd, 0x3b9426d
+    broadcast 0x3b3927a, 0x1bae74d, 0x2a698cc, 0x6215575, 0x4f71da0, 0x2afc2f3, 0x36b5332, 0x7967877, 0x581d655, 0x775e41e
+    broadcast 0xb55a7f5, 0xf86df62, 0xa2f011c, 0x9ae3f9f, 0x2a9e15e, 0x41bccab, 0xa8b35f9, 0x6eafb5f, 0xa84c44f, 0x8632435
+    broadcast 0x89b4fd8, 0x10a721e8, 0x18c2b368, 0xf8d679f, 0x12270b67, 0xba4464b, 0xff2b30d, 0x11a9e781, 0xec80be7
+    broadcast 0x173e700f, 0x131b995d, 0x10133cba, 0x55179f3, 0x93bd406, 0x55e6683, 0x878cbc8, 0x8fa64ed, 0xbd6e662
+    broadcast 0x71eb188, 0x7dd1088, 0xcb9abc0, 0xab87528, 0x777ece2, 0x3e4f80b, 0x7bacc5e, 0x32bb5e8, 0x1eaca70, 0x7033d3
+    broadcast 0xb12abf, 0x44c6ee6, 0x5d149a6, 0x6518b9e, 0xf0652e, 0x2bca139, 0x57d2f91, 0xd430dea, 0x6cf351e, 0x7bcfd6c
+    broadcast 0x349434b, 0x790f381, 0x8bb5d7b, 0xa4306fc, 0xb74bee7, 0x6270401, 0x2bea9fd, 0x1983786, 0x588418c, 0x3a37f36
+    broadcast 0x5d232fc, 0x2d90f78, 0x6dfc8c2, 0x46eee95, 0x471bd56, 0x5233349, 0x5369ed3, 0x208c4
+
+routine carry_27_evaluate_3_stride6
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 192(%rdi)
+    vmovdqa %ymm4, 384(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 576(%rdi)
+    vmovdqa %ymm15, 768(%rdi)
+    vmovdqa %ymm13, 960(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 1152(%rdi)
+    vmovdqa %ymm15, 1344(%rdi)
+    vmovdqa %ymm6, 1536(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 1728(%rdi)
+    vmovdqa %ymm15, 1920(%rdi)
+    vmovdqa %ymm10, 2112(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2304(%rdi)
+    vmovdqa %ymm15, 2496(%rdi)
+    vmovdqa %ymm13, 2688(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 2880(%rdi)
+    vmovdqa %ymm15, 3072(%rdi)
+    vmovdqa %ymm11, 3264(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 3456(%rdi)
+    vmovdqa %ymm15, 3648(%rdi)
+    vmovdqa %ymm5, 3840(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 4032(%rdi)
+    vmovdqa %ymm15, 4224(%rdi)
+    vmovdqa %ymm13, 4416(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 4608(%rdi)
+    vmovdqa %ymm15, 4800(%rdi)
+    vmovdqa %ymm7, 4992(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_11x11_depth0
-    strip 6, 11, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 5, 11, 192(%rdi), 192(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine product_21x21_depth1
-    add $1408, %rdx
-    sum 11, -1408(%rdx), 0(%rsi), 352(%rsi), 10
-    sum 11, -1056(%rdx), 0(%rcx), 352(%rcx), 10
-    invoke product_11x11_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_11x11_depth0, -704(%rdx), -1408(%rdx), -1056(%rdx)
-    invoke product_10x10_depth0, 704(%rdi), 352(%rsi), 352(%rcx)
-    interpolate 9, 11, 0(%rdi), -704(%rdx), 1
-    interpolate 2, 11, 288(%rdi), -416(%rdx), 0
-    sub $1408, %rdx
-    ret
-
-routine product_10x10_depth0
-    strip 10, 10, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    ret
-
-routine product_18x43_depth0
-    strip 9, 43, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 43, 288(%rdi), 288(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_61x86_depth3
-    add $4704, %rdx
-    invoke product_61x86_depth3, -4704(%rdx), 0(%rsi), 0(%rcx)
-    sum 146, 0(%rdi), 0(%rdi), -4704(%rdx), 146
-    sub $4704, %rdx
-    ret
-
-routine unpack_p4096d
-    unpack 64, 28, 6, 147, 0(%rdi), 0(%rsi)
+routine fold_6x11_p4096
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 6, 11, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 41, 6, 11
     ret
 
 exported csidh_avx2_p4096d_product
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    invoke unpack_p4096d, 9472(%rdi), 0(%rsi)
-    invoke unpack_p4096d, 14176(%rdi), 0(%rcx)
-    clear 2, 9408(%rdi)
-    invoke product_147x147_depth4, 0(%rdi), 9472(%rdi), 14176(%rdi)
+    lea 70112(%rdi), %rdx
+    invoke unpack_p4096d, 52832(%rdi), 0(%rcx)
+    invoke unpack_p4096d, 35552(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 35552(%rdi), 52832(%rdi)
+    call product_20_depth1
+    clear 1, 1280(%rdi)
+    next_point 41, 20, 20
     vzeroupper
     ret
 
+routine unpack_p4096d
+    unpack 64, 27, 80, 3, 20, 0(%rdi), 0(%rsi)
+    mov $20, %eax
+    jmp evaluate_3_stride20
+
 exported csidh_avx2_p4096d_square
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    invoke unpack_p4096d, 9472(%rdi), 0(%rsi)
-    clear 2, 9408(%rdi)
-    invoke square_147_depth3, 0(%rdi), 9472(%rdi), 14176(%rdi)
+    lea 70112(%rdi), %rdx
+    invoke unpack_p4096d, 35552(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 35552(%rdi), 52832(%rdi)
+    call square_20_depth0
+    clear 1, 1280(%rdi)
+    next_point 41, 20, 20
     vzeroupper
     ret
 
 exported csidh_avx2_p4096d_add_product
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    invoke unpack_p4096d, 9472(%rdi), 0(%rsi)
-    invoke unpack_p4096d, 14176(%rdi), 0(%rcx)
-    add $9408, %rdx
-    invoke product_147x147_depth4, 18880(%rdi), 9472(%rdi), 14176(%rdi)
-    carry 1, 28, 293, 0(%rdi), 18880(%rdi)
+    lea 70112(%rdi), %rdx
+    invoke unpack_p4096d, 35552(%rdi), 0(%rsi)
+    invoke unpack_p4096d, 52832(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 35552(%rdi), 52832(%rdi)
+    add $1280, %rdx
+    invoke product_20_depth1, -1280(%rdx), 0(%rsi), 0(%rcx)
+    sum 39, 0(%rdi), 0(%rdi), -1280(%rdx), 39
+    sub $1280, %rdx
+    next_point 41, 20, 20
+    vzeroupper
+    ret
+
+exported csidh_avx2_p4096d_carry
+    mov %rdx, %rcx
+    lea 70112(%rdi), %rdx
+    clear 4, 35424(%rdi)
+    invoke_on 40, interpolate_3_stride41, 52832(%rdi), 0(%rdi), 35424(%rdi)
+    invoke_on 40, carry_27_evaluate_3_stride41_times_one, 0(%rdi), 52832(%rdi)
     vzeroupper
     ret
 
 exported csidh_avx2_p4096d_reduce
     mov %rdx, %rcx
-    lea 18880(%rdi), %rdx
-    carry 2, 28, 5, 0(%rdi)
-    strip 5, 69, 2496(%rdi), 0(%rdi), fold78_p4096d+0(%rip), 1, 1
-    carry 2, 28, 72, 160(%rdi)
-    invoke add_product_72x69_depth3, 2656(%rdi), 160(%rdi), fold78_p4096d+0(%rip)
-    carry 2, 28, 72, 2464(%rdi)
-    invoke add_product_72x69_depth3, 4960(%rdi), 2464(%rdi), fold78_p4096d+0(%rip)
-    pack 64, 28, 0(%rsi), 4768(%rdi)
+    lea 70112(%rdi), %rdx
+    clear 4, 35424(%rdi)
+    invoke_on 10, interpolate_3_stride41, 52832(%rdi), 0(%rdi), 35424(%rdi)
+    invoke_on 9, carry_27_evaluate_3_stride9, 35552(%rdi), 52832(%rdi)
+    invoke fold_9x9_p4096d, 320(%rdi), 35552(%rdi), rows80_p4096d+0(%rip)
+    invoke_on 9, interpolate_3_stride41, 55392(%rdi), 320(%rdi), 35424(%rdi)
+    invoke_on 9, carry_27_evaluate_3_stride9, 35552(%rdi), 55136(%rdi)
+    invoke fold_9x9_p4096d, 608(%rdi), 35552(%rdi), rows80_p4096d+0(%rip)
+    invoke_on 2, interpolate_3_stride41, 57696(%rdi), 608(%rdi), 35424(%rdi)
+    invoke_on 2, carry_27_evaluate_3_stride2, 35552(%rdi), 57440(%rdi)
+    invoke fold_2x9_p4096d, 896(%rdi), 35552(%rdi), rows80_p4096d+0(%rip)
+    invoke_on 19, interpolate_3_stride41, 58208(%rdi), 672(%rdi), 35424(%rdi)
+    pack 64, 27, 0(%rsi), 57952(%rdi)
     vzeroupper
     ret
 
-constant fold78_p4096d
-    broadcast 0xcce86c8, 0xa258a39, 0x930b44e, 0xb9cab38, 0x13986d, 0x419f6a8, 0x4e40f9f, 0xb8e96fd, 0xc197800, 0x69342be
-    broadcast 0xe1a9576, 0x94cd18a, 0xc308176, 0x88ca70d, 0xa7e0192, 0x39d9c49, 0x3823ffc, 0xc48a7b8, 0xdcf5b1a, 0x7f299b7
-    broadcast 0xa28ccac, 0x5a48665, 0x551c879, 0x7323d9b, 0xb71094, 0xfb18db2, 0x54d43dc, 0x96dd72f, 0x2a876bd, 0x3516bd0
-    broadcast 0xc2d4527, 0x73a6c78, 0xcb4f3c3, 0x1f38b7a, 0x9db1e2c, 0xda238c0, 0x683b645, 0xb143939, 0x7564a90, 0x6c93317
-    broadcast 0x3608638, 0x649164a, 0x5478281, 0x6e75c73, 0x25718af, 0xe72f921, 0xc1a9dab, 0x4eb75e9, 0xf79716a, 0x440178
-    broadcast 0xa5c31e8, 0xe597b46, 0xf514257, 0xfdf87f2, 0xcfbc0c4, 0x5456597, 0xfcc4ccf, 0x3d52639, 0xb94ea4a, 0x938b855
-    broadcast 0x4ec6ada, 0x582c7a2, 0x54ee2ae, 0x8f9f44a, 0xf358641, 0x1142877, 0x337f900, 0x7f5ee09, 0x65
-
-routine product_72x69_depth3
-    add $4608, %rdx
-    sum 36, -4608(%rdx), 0(%rsi), 1152(%rsi), 36
-    sum 36, -3456(%rdx), 0(%rcx), 1152(%rcx), 33
-    invoke product_36x36_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_36x36_depth2, -2304(%rdx), -4608(%rdx), -3456(%rdx)
-    invoke product_36x33_depth2, 2304(%rdi), 1152(%rsi), 1152(%rcx)
-    interpolate 33, 36, 0(%rdi), -2304(%rdx), 1
-    interpolate 3, 36, 1056(%rdi), -1248(%rdx), 0
-    sub $4608, %rdx
+routine carry_27_evaluate_3_stride9
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 288(%rdi)
+    vmovdqa %ymm4, 576(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 864(%rdi)
+    vmovdqa %ymm15, 1152(%rdi)
+    vmovdqa %ymm13, 1440(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 1728(%rdi)
+    vmovdqa %ymm15, 2016(%rdi)
+    vmovdqa %ymm6, 2304(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 2592(%rdi)
+    vmovdqa %ymm15, 2880(%rdi)
+    vmovdqa %ymm10, 3168(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 3456(%rdi)
+    vmovdqa %ymm15, 3744(%rdi)
+    vmovdqa %ymm13, 4032(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 4320(%rdi)
+    vmovdqa %ymm15, 4608(%rdi)
+    vmovdqa %ymm11, 4896(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 5184(%rdi)
+    vmovdqa %ymm15, 5472(%rdi)
+    vmovdqa %ymm5, 5760(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 6048(%rdi)
+    vmovdqa %ymm15, 6336(%rdi)
+    vmovdqa %ymm13, 6624(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 6912(%rdi)
+    vmovdqa %ymm15, 7200(%rdi)
+    vmovdqa %ymm7, 7488(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_36x33_depth2
-    add $2304, %rdx
-    sum 18, -2304(%rdx), 0(%rsi), 576(%rsi), 18
-    sum 18, -1728(%rdx), 0(%rcx), 576(%rcx), 15
-    invoke product_18x18_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_18x18_depth1, -1152(%rdx), -2304(%rdx), -1728(%rdx)
-    invoke product_18x15_depth0, 1152(%rdi), 576(%rsi), 576(%rcx)
-    interpolate 15, 18, 0(%rdi), -1152(%rdx), 1
-    interpolate 3, 18, 480(%rdi), -672(%rdx), 0
-    sub $2304, %rdx
+routine fold_9x9_p4096d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 9, 9, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 41, 9, 9
     ret
 
-routine product_18x15_depth0
-    strip 9, 15, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 15, 288(%rdi), 288(%rsi), 0(%rcx), 1, 0
-    ret
+constant rows80_p4096d
+    broadcast 0x0, 0xe96fd4, 0x1c49a7e, 0x1b551c8, 0x42d4527, 0x64a90b1, 0x5abe72f, 0x4fdf87f, 0x2c7a24, 0x39cab38
+    broadcast 0x5bafab5, 0x37c7773, 0x90a2605, 0x9df27e8, 0x672a6fa, 0xc2c2b30, 0x8d31eb8, 0x454f217, 0x39cab38, 0x4d18ae1
+    broadcast 0x1b7dcf5, 0x754d43d, 0x5b1e2c1, 0x281649, 0x6804401, 0x3d52639, 0x42877f3, 0x289628e, 0x5ba1f84, 0x3b2a886
+    broadcast 0x6382e0a, 0x7011434, 0x8637263, 0xb55220c, 0xa4f51e4, 0x6a98cb9, 0x68de866, 0xd27e171, 0x7010fae, 0xe371ff6
+    broadcast 0xda0886b, 0xeb76449, 0x17cecbfa, 0x13075973, 0x128a2979, 0x40485d8, 0x76dc1ed, 0x34e6728, 0x7fef1ec
+    broadcast 0x69f7437, 0x653f1e6, 0xc79a9ee, 0x8b8078f, 0xbe09cc0, 0x289628e, 0x4d0afb0, 0x1ee0e08, 0x482dc42, 0x2d3cf0d
+    broadcast 0x218e1b2, 0x5a93add, 0x5515965, 0x67d1295, 0x2f13d2e, 0x76ce6bc, 0x384983b, 0x52cf9f1, 0x3c16083, 0x844bd4f
+    broadcast 0xba2a0ca, 0xa343abb, 0xe353762, 0x67daa0, 0x29c370c, 0x1968a33, 0xaa1daf, 0xed9176, 0x62bdb9d, 0x5f965ed
+    broadcast 0x4e2e156, 0x7b824cd, 0x399d0d9, 0x4186feb, 0x9c421b9, 0x443b643, 0xaa21e18, 0x8b0bf9b, 0x97f6a82, 0xc9d7097
+    broadcast 0x208cfef, 0x75dacec, 0x9ece7f5, 0xcd4fd01, 0xec64565, 0x149b18ec, 0xc674073, 0x10d466e6, 0x179c6b64
+    broadcast 0xe234804, 0x3c3dc13, 0x5d4780a, 0x310db48, 0xa828f22, 0x9f8fad4, 0x3b680d8, 0x754fc64, 0xafefacd, 0xc1a7815
+    broadcast 0xabb8d8e, 0xe33dacf, 0x113f9206, 0xf441ef2, 0x151248fb, 0xb7bf2fd, 0x12f06217, 0x19d4f063, 0xb49034b
+    broadcast 0x1607c13b, 0x16b11e2b, 0x19b1c9c4, 0x1c1981ab, 0x221571f9, 0x19eee22a, 0x21b94e7a, 0x311a235a, 0x1f1ecc27
+    broadcast 0xb4c33ad, 0x87d435c, 0x87237be, 0xcd562b9, 0xd0328fe, 0xe72ef2d, 0xec8ec63, 0x174532f7, 0x13d5c8dc
+    broadcast 0x721bcb5, 0xa1b6ae4, 0x77b704d, 0xb0068af, 0xa702ae3, 0x2cb3362, 0x970f795, 0xd377fcc, 0x940335c, 0xeaa144f
+    broadcast 0xcc43636, 0xcdcccc3, 0xd533c46, 0xd7a590d, 0xd87a1b7, 0x10e4e794, 0x197db7f6, 0x10fb8423, 0x788579a
+    broadcast 0x2a8cb52, 0x5615c76, 0x252d397, 0x30a2e2a, 0xabc6e55, 0x773efff, 0xc46382a, 0x7bb50c7, 0x399d0d9, 0x32f0017
+    broadcast 0x7ff873b, 0x28e647b, 0x674d8f1, 0x2662eea, 0x3d38353, 0x79f7818, 0x1dc55cb, 0x3c101b4, 0x431ed40, 0x958858e
+    broadcast 0x5bc1f60, 0xabbf104, 0x5f49979, 0x4a83bb6, 0xec94cac, 0x9ce55ed, 0x2730db, 0x102ed29, 0x158fe53, 0x32dbae5
+    broadcast 0x4471813, 0x38e6a8f, 0xd4b863, 0x729d494, 0x7f20022, 0x8322b00, 0x879bb4b, 0xd8ce980, 0x90bf0e8, 0xe1134c7
+    broadcast 0x318809a, 0x79b400b, 0xf859e7f, 0x49f7692, 0xf79d8d5, 0x9893cba, 0x12b0ba16, 0xde261b5, 0x1474e98e
+    broadcast 0xb377de1, 0x9ea8280, 0x1e12c9e7, 0xc94a2ae, 0x747add5, 0x10f816f, 0x523d096, 0x4d670cd, 0x663b4c7, 0x81efd47
+    broadcast 0x24f4275, 0xe8d2b68, 0x7f52c1c, 0x4985a27, 0x54abb34, 0x58d6245, 0x67d8c6d, 0x79c5bd6, 0xb251b0, 0x3c7bcb8
+    broadcast 0x7e62667, 0x2c320c7, 0xbb8d721, 0x5574f7a, 0x9583488, 0x8264255, 0x9b8f88a, 0x542e468, 0x54246ca, 0xf497d3b
+    broadcast 0x2c64cc1, 0x7207cfa, 0xc9446, 0x3cad243, 0x1a8b5e8, 0x21c9cb4, 0x49092b8, 0x17a8a12, 0x76356d4, 0x32bfa
 
-routine add_product_72x69_depth3
-    add $4512, %rdx
-    invoke product_72x69_depth3, -4512(%rdx), 0(%rsi), 0(%rcx)
-    sum 140, 0(%rdi), 0(%rdi), -4512(%rdx), 140
-    sub $4512, %rdx
-    ret
-
-routine unpack_p5120
-    unpack 80, 28, 12, 184, 0(%rdi), 0(%rsi)
+routine fold_2x9_p4096d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 2, 9, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 41, 2, 9
     ret
 
 exported csidh_avx2_p5120_product
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    invoke unpack_p5120, 11808(%rdi), 0(%rsi)
-    invoke unpack_p5120, 17696(%rdi), 0(%rcx)
-    clear 1, 11776(%rdi)
-    invoke product_184x184_depth4, 0(%rdi), 11808(%rdi), 17696(%rdi)
+    lea 83936(%rdi), %rdx
+    invoke unpack_p5120, 63200(%rdi), 0(%rcx)
+    invoke unpack_p5120, 42464(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 42464(%rdi), 63200(%rdi)
+    call product_24_depth1
+    clear 1, 1536(%rdi)
+    next_point 49, 24, 24
     vzeroupper
     ret
 
-routine product_184x184_depth4
-    add $11776, %rdx
-    sum 92, -11776(%rdx), 0(%rsi), 2944(%rsi), 92
-    sum 92, -8832(%rdx), 0(%rcx), 2944(%rcx), 92
-    invoke product_92x92_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_92x92_depth3, -5888(%rdx), -11776(%rdx), -8832(%rdx)
-    invoke product_92x92_depth3, 5888(%rdi), 2944(%rsi), 2944(%rcx)
-    interpolate 92, 92, 0(%rdi), -5888(%rdx), 1
-    sub $11776, %rdx
+routine unpack_p5120
+    unpack 80, 27, 0, 3, 24, 0(%rdi), 0(%rsi)
+    mov $24, %eax
+    jmp evaluate_3_stride24
+
+routine evaluate_3_stride24
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 13824(%rdi), %ymm1
+    vmovdqa 4608(%rdi), %ymm2
+    vmovdqa 18432(%rdi), %ymm3
+    vmovdqa 1536(%rdi), %ymm4
+    vmovdqa 15360(%rdi), %ymm5
+    vmovdqa 6144(%rdi), %ymm6
+    vmovdqa 19968(%rdi), %ymm7
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm15, 768(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2304(%rdi)
+    vmovdqa %ymm15, 3072(%rdi)
+    vmovdqa %ymm13, 3840(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm15, 5376(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 6912(%rdi)
+    vmovdqa %ymm15, 7680(%rdi)
+    vmovdqa %ymm10, 8448(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 9216(%rdi)
+    vmovdqa %ymm15, 9984(%rdi)
+    vmovdqa %ymm13, 10752(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 11520(%rdi)
+    vmovdqa %ymm15, 12288(%rdi)
+    vmovdqa %ymm11, 13056(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm15, 14592(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 16128(%rdi)
+    vmovdqa %ymm15, 16896(%rdi)
+    vmovdqa %ymm13, 17664(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm15, 19200(%rdi)
+    next_block 1, 0
     ret
 
-routine product_92x92_depth3
-    add $5888, %rdx
-    sum 46, -5888(%rdx), 0(%rsi), 1472(%rsi), 46
-    sum 46, -4416(%rdx), 0(%rcx), 1472(%rcx), 46
-    invoke product_46x46_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_46x46_depth2, -2944(%rdx), -5888(%rdx), -4416(%rdx)
-    invoke product_46x46_depth2, 2944(%rdi), 1472(%rsi), 1472(%rcx)
-    interpolate 46, 46, 0(%rdi), -2944(%rdx), 1
-    sub $5888, %rdx
-    ret
-
-routine product_46x46_depth2
-    add $2944, %rdx
-    sum 23, -2944(%rdx), 0(%rsi), 736(%rsi), 23
-    sum 23, -2208(%rdx), 0(%rcx), 736(%rcx), 23
-    invoke product_23x23_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_23x23_depth1, -1472(%rdx), -2944(%rdx), -2208(%rdx)
-    invoke product_23x23_depth1, 1472(%rdi), 736(%rsi), 736(%rcx)
-    interpolate 23, 23, 0(%rdi), -1472(%rdx), 1
-    sub $2944, %rdx
-    ret
-
-routine product_23x23_depth1
+routine product_24_depth1
     add $1536, %rdx
-    sum 12, -1536(%rdx), 0(%rsi), 384(%rsi), 11
-    sum 12, -1152(%rdx), 0(%rcx), 384(%rcx), 11
-    invoke product_12x12_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_12x12_depth0, -768(%rdx), -1536(%rdx), -1152(%rdx)
-    invoke product_11x11_depth0, 768(%rdi), 384(%rsi), 384(%rcx)
-    interpolate 10, 12, 0(%rdi), -768(%rdx), 1
-    interpolate 2, 12, 320(%rdi), -448(%rdx), 0
+    sum 12, -1536(%rdx), 0(%rsi), 384(%rsi), 12
+    sum 12, -1152(%rdx), 0(%rcx), 384(%rcx), 12
+    invoke product_12_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_12_depth0, -768(%rdx), -1536(%rdx), -1152(%rdx)
+    invoke product_12_depth0, 768(%rdi), 384(%rsi), 384(%rcx)
+    interpolate 12, 12, 0(%rdi), -768(%rdx), 1
     sub $1536, %rdx
     ret
 
-routine product_12x12_depth0
+routine product_12_depth0
     strip 6, 12, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
     strip 6, 12, 192(%rdi), 192(%rsi), 0(%rcx), 1, 0
     ret
 
 exported csidh_avx2_p5120_square
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    invoke unpack_p5120, 11808(%rdi), 0(%rsi)
-    clear 1, 11776(%rdi)
-    invoke square_184_depth3, 0(%rdi), 11808(%rdi), 17696(%rdi)
+    lea 83936(%rdi), %rdx
+    invoke unpack_p5120, 42464(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 42464(%rdi), 63200(%rdi)
+    call square_24_depth0
+    clear 1, 1536(%rdi)
+    next_point 49, 24, 24
     vzeroupper
     ret
 
-routine square_184_depth3
-    add $11776, %rdx
-    sum 92, -11776(%rdx), 0(%rsi), 2944(%rsi), 92
-    invoke square_92_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_92_depth2, -5888(%rdx), -11776(%rdx), -8832(%rdx)
-    invoke square_92_depth2, 5888(%rdi), 2944(%rsi), 2944(%rcx)
-    interpolate 92, 92, 0(%rdi), -5888(%rdx), 1
-    sub $11776, %rdx
-    ret
-
-routine square_92_depth2
-    add $5888, %rdx
-    sum 46, -5888(%rdx), 0(%rsi), 1472(%rsi), 46
-    invoke square_46_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_46_depth1, -2944(%rdx), -5888(%rdx), -4416(%rdx)
-    invoke square_46_depth1, 2944(%rdi), 1472(%rsi), 1472(%rcx)
-    interpolate 46, 46, 0(%rdi), -2944(%rdx), 1
-    sub $5888, %rdx
-    ret
-
-routine square_46_depth1
-    add $2944, %rdx
-    sum 23, -2944(%rdx), 0(%rsi), 736(%rsi), 23
-    invoke square_23_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_23_depth0, -1472(%rdx), -2944(%rdx), -2208(%rdx)
-    invoke square_23_depth0, 1472(%rdi), 736(%rsi), 736(%rcx)
-    interpolate 23, 23, 0(%rdi), -1472(%rdx), 1
-    sub $2944, %rdx
-    ret
-
-routine square_23_depth0
-    square_strip 8, 23, 0(%rdi), 0(%rsi), 0
-    square_strip 8, 15, 512(%rdi), 256(%rsi), 1
-    square_strip 7, 7, 1024(%rdi), 512(%rsi), 1
+routine square_24_depth0
+    square_strip 8, 24, 0(%rdi), 0(%rsi), 0
+    square_strip 8, 16, 512(%rdi), 256(%rsi), 1
+    square_strip 8, 8, 1024(%rdi), 512(%rsi), 1
     ret
 
 exported csidh_avx2_p5120_add_product
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    invoke unpack_p5120, 11808(%rdi), 0(%rsi)
-    invoke unpack_p5120, 17696(%rdi), 0(%rcx)
-    add $11776, %rdx
-    invoke product_184x184_depth4, 23584(%rdi), 11808(%rdi), 17696(%rdi)
-    carry 1, 28, 367, 0(%rdi), 23584(%rdi)
+    lea 83936(%rdi), %rdx
+    invoke unpack_p5120, 42464(%rdi), 0(%rsi)
+    invoke unpack_p5120, 63200(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 42464(%rdi), 63200(%rdi)
+    add $1536, %rdx
+    invoke product_24_depth1, -1536(%rdx), 0(%rsi), 0(%rcx)
+    sum 47, 0(%rdi), 0(%rdi), -1536(%rdx), 47
+    sub $1536, %rdx
+    next_point 49, 24, 24
     vzeroupper
+    ret
+
+exported csidh_avx2_p5120_carry
+    mov %rdx, %rcx
+    lea 83936(%rdi), %rdx
+    clear 4, 42336(%rdi)
+    invoke_on 48, interpolate_3_stride49, 63200(%rdi), 0(%rdi), 42336(%rdi)
+    invoke_on 48, carry_27_evaluate_3_stride49_times_one, 0(%rdi), 63200(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_3_stride49
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 3104(%rsi), %ymm0, %ymm0
+    vmovdqa 4704(%rsi), %ymm1
+    vpaddq 7808(%rsi), %ymm1, %ymm1
+    vmovdqa 9408(%rsi), %ymm2
+    vpaddq 12512(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 14112(%rsi), %ymm2
+    vpaddq 17216(%rsi), %ymm2, %ymm2
+    vmovdqa 18816(%rsi), %ymm3
+    vpaddq 21920(%rsi), %ymm3, %ymm3
+    vmovdqa 23520(%rsi), %ymm4
+    vpaddq 26624(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 28224(%rsi), %ymm4
+    vpaddq 31328(%rsi), %ymm4, %ymm4
+    vmovdqa 32928(%rsi), %ymm5
+    vpaddq 36032(%rsi), %ymm5, %ymm5
+    vmovdqa 37632(%rsi), %ymm6
+    vpaddq 40736(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 32(%rdi)
+    vmovdqa %ymm1, 64(%rdi)
+    vmovdqa %ymm3, 96(%rdi)
+    vmovdqa 1568(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 3136(%rsi), %ymm0, %ymm0
+    vmovdqa 6272(%rsi), %ymm1
+    vpsubq 4704(%rsi), %ymm1, %ymm1
+    vpsubq 7840(%rsi), %ymm1, %ymm1
+    vmovdqa 10976(%rsi), %ymm2
+    vpsubq 9408(%rsi), %ymm2, %ymm2
+    vpsubq 12544(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 15680(%rsi), %ymm2
+    vpsubq 14112(%rsi), %ymm2, %ymm2
+    vpsubq 17248(%rsi), %ymm2, %ymm2
+    vmovdqa 20384(%rsi), %ymm3
+    vpsubq 18816(%rsi), %ymm3, %ymm3
+    vpsubq 21952(%rsi), %ymm3, %ymm3
+    vmovdqa 25088(%rsi), %ymm4
+    vpsubq 23520(%rsi), %ymm4, %ymm4
+    vpsubq 26656(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 29792(%rsi), %ymm4
+    vpsubq 28224(%rsi), %ymm4, %ymm4
+    vpsubq 31360(%rsi), %ymm4, %ymm4
+    vmovdqa 34496(%rsi), %ymm5
+    vpsubq 32928(%rsi), %ymm5, %ymm5
+    vpsubq 36064(%rsi), %ymm5, %ymm5
+    vmovdqa 39200(%rsi), %ymm6
+    vpsubq 37632(%rsi), %ymm6, %ymm6
+    vpsubq 40768(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 128(%rdi)
+    vmovdqa %ymm2, 160(%rdi)
+    vmovdqa %ymm1, 192(%rdi)
+    vmovdqa %ymm3, 224(%rdi)
+    next_block 8, 1
+    ret
+
+routine carry_27_evaluate_3_stride49_times_one
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 1568(%rdi)
+    vmovdqa %ymm4, 3136(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 4704(%rdi)
+    vmovdqa %ymm15, 6272(%rdi)
+    vmovdqa %ymm13, 7840(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 9408(%rdi)
+    vmovdqa %ymm15, 10976(%rdi)
+    vmovdqa %ymm6, 12544(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 14112(%rdi)
+    vmovdqa %ymm15, 15680(%rdi)
+    vmovdqa %ymm10, 17248(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 18816(%rdi)
+    vmovdqa %ymm15, 20384(%rdi)
+    vmovdqa %ymm13, 21952(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 23520(%rdi)
+    vmovdqa %ymm15, 25088(%rdi)
+    vmovdqa %ymm11, 26656(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 28224(%rdi)
+    vmovdqa %ymm15, 29792(%rdi)
+    vmovdqa %ymm5, 31360(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 32928(%rdi)
+    vmovdqa %ymm15, 34496(%rdi)
+    vmovdqa %ymm13, 36064(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 37632(%rdi)
+    vmovdqa %ymm15, 39200(%rdi)
+    vmovdqa %ymm7, 40768(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p5120_reduce
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    carry 2, 28, 2, 0(%rdi)
-    strip 2, 78, 3360(%rdi), 0(%rdi), fold105_p5120+0(%rip), 1, 1
-    carry 2, 28, 80, 64(%rdi)
-    invoke add_product_80x78_depth3, 3424(%rdi), 64(%rdi), fold105_p5120+0(%rip)
-    carry 2, 28, 104, 2624(%rdi)
-    invoke add_product_104x78_depth3, 5984(%rdi), 2624(%rdi), fold105_p5120+0(%rip)
-    pack 80, 28, 0(%rsi), 5952(%rdi)
+    lea 83936(%rdi), %rdx
+    clear 4, 42336(%rdi)
+    invoke_on 13, interpolate_3_stride49, 63200(%rdi), 0(%rdi), 42336(%rdi)
+    invoke_on 12, carry_27_evaluate_3_stride12, 42464(%rdi), 63200(%rdi)
+    invoke fold_12x11_p5120, 416(%rdi), 42464(%rdi), rows104_p5120+0(%rip)
+    invoke_on 12, interpolate_3_stride49, 66528(%rdi), 416(%rdi), 42336(%rdi)
+    invoke_on 12, carry_27_evaluate_3_stride12, 42464(%rdi), 66272(%rdi)
+    invoke fold_12x11_p5120, 800(%rdi), 42464(%rdi), rows104_p5120+0(%rip)
+    invoke_on 23, interpolate_3_stride49, 69600(%rdi), 800(%rdi), 42336(%rdi)
+    pack 80, 27, 0(%rsi), 69344(%rdi)
     vzeroupper
     ret
 
-constant fold105_p5120
-    broadcast 0xa64a6b0, 0x9d1e99, 0xe993b53, 0xf3d310b, 0xfdd4f20, 0x717015c, 0xd92726c, 0xfbc61ba, 0x6d7bab9, 0x53c0af0
-    broadcast 0x5257f3f, 0x1d2c2ee, 0x2e44890, 0xd3af92d, 0x86ee6d0, 0xa0c8a81, 0xeec0e13, 0x4b1599a, 0x33d653c, 0xe2722bc
-    broadcast 0xcce4eac, 0x9b3b1c9, 0x238dc4, 0x2e0afb5, 0xd14d0f8, 0x1df46b8, 0x2ab37cd, 0xd033b1b, 0x5d4927e, 0x7b9d7d
-    broadcast 0xfeb712e, 0xdc309fa, 0x53557aa, 0xa862299, 0x93291e9, 0x379f4ef, 0x251f15a, 0x161e1d3, 0xa65c5a1, 0x7a356d8
-    broadcast 0x711c1b9, 0x21be7b8, 0x2806f41, 0x84c6ad5, 0x1b6c3c5, 0x5951b32, 0xafc190e, 0x4eded55, 0x48d386d, 0xf353328
-    broadcast 0x890556c, 0xd985f4f, 0xd6f6322, 0xddbc39a, 0x37e31d4, 0x39d78f0, 0xffb1de7, 0x61dccbc, 0x3da5806, 0x723bfbf
-    broadcast 0x9766c03, 0x65cfb6a, 0xe71522b, 0xbaa906d, 0x1ff201, 0xe42c1e4, 0xbd2ed76, 0xcefef88, 0x39a69ef, 0xa7e1938
-    broadcast 0xa0a2737, 0x9220343, 0xc24dc98, 0x6c9cf68, 0x926c9f9, 0xc90524c, 0x5eb8de6, 0x6b5ecf
-
-routine product_80x78_depth3
-    add $5120, %rdx
-    sum 40, -5120(%rdx), 0(%rsi), 1280(%rsi), 40
-    sum 40, -3840(%rdx), 0(%rcx), 1280(%rcx), 38
-    invoke product_40x40_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_40x40_depth2, -2560(%rdx), -5120(%rdx), -3840(%rdx)
-    invoke product_40x38_depth2, 2560(%rdi), 1280(%rsi), 1280(%rcx)
-    interpolate 38, 40, 0(%rdi), -2560(%rdx), 1
-    interpolate 2, 40, 1216(%rdi), -1344(%rdx), 0
-    sub $5120, %rdx
+routine carry_27_evaluate_3_stride12
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 384(%rdi)
+    vmovdqa %ymm4, 768(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1152(%rdi)
+    vmovdqa %ymm15, 1536(%rdi)
+    vmovdqa %ymm13, 1920(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 2304(%rdi)
+    vmovdqa %ymm15, 2688(%rdi)
+    vmovdqa %ymm6, 3072(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 3456(%rdi)
+    vmovdqa %ymm15, 3840(%rdi)
+    vmovdqa %ymm10, 4224(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 4608(%rdi)
+    vmovdqa %ymm15, 4992(%rdi)
+    vmovdqa %ymm13, 5376(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 5760(%rdi)
+    vmovdqa %ymm15, 6144(%rdi)
+    vmovdqa %ymm11, 6528(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 6912(%rdi)
+    vmovdqa %ymm15, 7296(%rdi)
+    vmovdqa %ymm5, 7680(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 8064(%rdi)
+    vmovdqa %ymm15, 8448(%rdi)
+    vmovdqa %ymm13, 8832(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 9216(%rdi)
+    vmovdqa %ymm15, 9600(%rdi)
+    vmovdqa %ymm7, 9984(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_40x40_depth2
-    add $2560, %rdx
-    sum 20, -2560(%rdx), 0(%rsi), 640(%rsi), 20
-    sum 20, -1920(%rdx), 0(%rcx), 640(%rcx), 20
-    invoke product_20x20_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_20x20_depth1, -1280(%rdx), -2560(%rdx), -1920(%rdx)
-    invoke product_20x20_depth1, 1280(%rdi), 640(%rsi), 640(%rcx)
-    interpolate 20, 20, 0(%rdi), -1280(%rdx), 1
-    sub $2560, %rdx
+routine fold_12x11_p5120
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 6, 11, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 6, 11, 192(%rdi), 192(%rsi), 0(%rcx), 1, 1
+    next_point 49, 12, 11
     ret
 
-routine product_20x20_depth1
-    add $1280, %rdx
-    sum 10, -1280(%rdx), 0(%rsi), 320(%rsi), 10
-    sum 10, -960(%rdx), 0(%rcx), 320(%rcx), 10
-    invoke product_10x10_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_10x10_depth0, -640(%rdx), -1280(%rdx), -960(%rdx)
-    invoke product_10x10_depth0, 640(%rdi), 320(%rsi), 320(%rcx)
-    interpolate 10, 10, 0(%rdi), -640(%rdx), 1
-    sub $1280, %rdx
-    ret
-
-routine product_40x38_depth2
-    add $2560, %rdx
-    sum 20, -2560(%rdx), 0(%rsi), 640(%rsi), 20
-    sum 20, -1920(%rdx), 0(%rcx), 640(%rcx), 18
-    invoke product_20x20_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_20x20_depth1, -1280(%rdx), -2560(%rdx), -1920(%rdx)
-    invoke product_20x18_depth0, 1280(%rdi), 640(%rsi), 640(%rcx)
-    interpolate 18, 20, 0(%rdi), -1280(%rdx), 1
-    interpolate 2, 20, 576(%rdi), -704(%rdx), 0
-    sub $2560, %rdx
-    ret
-
-routine product_20x18_depth0
-    strip 10, 18, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 10, 18, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_80x78_depth3
-    add $5056, %rdx
-    invoke product_80x78_depth3, -5056(%rdx), 0(%rsi), 0(%rcx)
-    sum 157, 0(%rdi), 0(%rdi), -5056(%rdx), 157
-    sub $5056, %rdx
-    ret
-
-routine product_104x78_depth3
-    add $6656, %rdx
-    sum 52, -6656(%rdx), 0(%rsi), 1664(%rsi), 52
-    sum 52, -4992(%rdx), 0(%rcx), 1664(%rcx), 26
-    invoke product_52x52_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_52x52_depth2, -3328(%rdx), -6656(%rdx), -4992(%rdx)
-    invoke product_52x26_depth0, 3328(%rdi), 1664(%rsi), 1664(%rcx)
-    interpolate 26, 52, 0(%rdi), -3328(%rdx), 1
-    interpolate 26, 52, 832(%rdi), -2496(%rdx), 0
-    sub $6656, %rdx
-    ret
-
-routine product_52x52_depth2
-    add $3328, %rdx
-    sum 26, -3328(%rdx), 0(%rsi), 832(%rsi), 26
-    sum 26, -2496(%rdx), 0(%rcx), 832(%rcx), 26
-    invoke product_26x26_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_26x26_depth1, -1664(%rdx), -3328(%rdx), -2496(%rdx)
-    invoke product_26x26_depth1, 1664(%rdi), 832(%rsi), 832(%rcx)
-    interpolate 26, 26, 0(%rdi), -1664(%rdx), 1
-    sub $3328, %rdx
-    ret
-
-routine product_26x26_depth1
-    add $1664, %rdx
-    sum 13, -1664(%rdx), 0(%rsi), 416(%rsi), 13
-    sum 13, -1248(%rdx), 0(%rcx), 416(%rcx), 13
-    invoke product_13x13_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_13x13_depth0, -832(%rdx), -1664(%rdx), -1248(%rdx)
-    invoke product_13x13_depth0, 832(%rdi), 416(%rsi), 416(%rcx)
-    interpolate 13, 13, 0(%rdi), -832(%rdx), 1
-    sub $1664, %rdx
-    ret
-
-routine product_13x13_depth0
-    strip 7, 13, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 6, 13, 224(%rdi), 224(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine product_52x26_depth0
-    strip 9, 26, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 26, 288(%rdi), 288(%rsi), 0(%rcx), 1, 0
-    strip 9, 26, 576(%rdi), 576(%rsi), 0(%rcx), 1, 0
-    strip 9, 26, 864(%rdi), 864(%rsi), 0(%rcx), 1, 0
-    strip 8, 26, 1152(%rdi), 1152(%rsi), 0(%rcx), 1, 0
-    strip 8, 26, 1408(%rdi), 1408(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_104x78_depth3
-    add $5824, %rdx
-    invoke product_104x78_depth3, -5824(%rdx), 0(%rsi), 0(%rcx)
-    sum 181, 0(%rdi), 0(%rdi), -5824(%rdx), 181
-    sub $5824, %rdx
-    ret
-
-routine unpack_p5120d
-    unpack 80, 28, 12, 184, 0(%rdi), 0(%rsi)
-    ret
+constant rows104_p5120
+    broadcast 0x0, 0x73d310b, 0x2c2ee52, 0x2bc33d6, 0x32ab37c, 0x3291e9a, 0x6f4121b, 0x6cf3533, 0x61dccbc, 0x2c1e401
+    broadcast 0x768c24d, 0x0, 0xb034cb8, 0x36b06c0, 0x60c5763, 0xb1624aa, 0x8eebfb0, 0x8026b6c, 0xbacf16c, 0xbed8365
+    broadcast 0x455679b, 0xc5eadda, 0x0, 0x3c61bad, 0xa8186e, 0x350238d, 0x7eb712e, 0x5c5a116, 0x10e5951, 0x4ddbc39
+    broadcast 0x5cfb6a9, 0x193839a, 0x4f5eb8d, 0x0, 0xb99367e, 0x6a7a30b, 0x9e36769, 0x89fd81b, 0x7a57527, 0x7e5734c
+    broadcast 0x78596b0, 0xaaccbb8, 0xa8006f5, 0x89b0bff, 0x42747a6, 0x16620e46, 0xdb67729, 0x1367de39, 0x1560a7f4
+    broadcast 0x1471fc25, 0xaa90818, 0x114ab125, 0x13209dda, 0xce472b7, 0xd90f78c, 0x42747a6, 0xac8d7c8, 0x70ed41e
+    broadcast 0x98476d0, 0xcc0cfd9, 0xccc86fe, 0x2c394cc, 0x9c51a75, 0x873d222, 0x2646bc2, 0x4f5eb8d, 0x0, 0x45c0573
+    broadcast 0x3e4b4b9, 0x7273393, 0x575249f, 0x47c568d, 0xf16131, 0xb6617d, 0x48efefc, 0x7be22f4, 0x13249b2, 0x42747a6
+    broadcast 0xb5ec18e, 0xa4b7069, 0xd5b86d6, 0xa4a834a, 0xb833c75, 0x2a69cac, 0x59dbfb9, 0x7331a75, 0x88f0b1c, 0x13249b2
+    broadcast 0x42747a6, 0x702bc1b, 0x666bbb0, 0x6345343, 0x4d55eab, 0x706e5e8, 0x1b53b7b, 0x4e75e3c, 0x2a41b79, 0xd0e828
+    broadcast 0x0, 0x0, 0xef7cf4c, 0x3540e8c, 0x815f8ba, 0x8cb1adf, 0xa67bc8c, 0xc4eb71b, 0x8c055dd, 0xdd27cc8, 0x89cd1c9
+    broadcast 0xb5b9b86, 0x34c94d6, 0x15b54238, 0x5be9b13, 0x126bdda6, 0x143ca002, 0x16db0eee, 0x10086fef, 0xe0dd850
+    broadcast 0x19cc78dd, 0xf174a5f, 0x10525dd0, 0x34c94d6, 0x6bd72ec, 0x26a8c87, 0xa55e4ec, 0xb718523, 0xc735262
+    broadcast 0x3b9b8d4, 0x54d8273, 0xbf9fc15, 0x67a7896, 0x4f6c24a, 0x0, 0x17e76822, 0xe6f49e2, 0x15620625, 0xe7e0e3c
+    broadcast 0xfd4fcab, 0x12d92602, 0xee23273, 0x1614dbdf, 0x13aa7334, 0x13c42d61, 0xec07a25, 0x286736d2, 0x19deb7a3
+    broadcast 0x2c7b3889, 0x22f606d4, 0x2a8cf87d, 0x198a60ed, 0x2114a215, 0x2cabf44a, 0x21421d02, 0x18baefab, 0xec07a25
+    broadcast 0x107fceb0, 0xb6f6dc1, 0x17193264, 0x1477f898, 0x1ab7fbd2, 0x6b13aeb, 0x12326fa2, 0x1697186b, 0xd97a9ce
+    broadcast 0x4f6c24a, 0x0, 0x8ef98d6, 0xb1b3b56, 0xd4c0d6b, 0x5b2f35d, 0x56d401f, 0x68a6ee7, 0x621dc96, 0x8425f17
+    broadcast 0xb0da16b, 0x86891db, 0xb73e54f, 0x12b1f49a, 0x14201c90, 0x1a0f5ae3, 0xeb966d2, 0x13b1e98f, 0x981f0fe
+    broadcast 0x1306c9c5, 0x12df7b6d, 0x122ad2a3, 0x86891db, 0xb73e54f, 0x9c25bc4, 0x904e13a, 0xcc34d78, 0x9067375
+    broadcast 0xe44a970, 0x2f78217, 0xce4ed2f, 0xa9d1c56, 0x71d3138, 0x0, 0x0, 0x7ba9e41, 0x91203a, 0x559c4e4, 0x5a06763
+    broadcast 0x73e9df2, 0x55aa500, 0x1f120aa, 0x7b4b00c, 0x5daedc8, 0x3f2d939, 0x34c94d6, 0xab1f580, 0x2539453, 0xc5f8643
+    broadcast 0x9267b58, 0xdec4f3e, 0x8060483, 0x260e6e4, 0xddef578, 0xac1e2c4, 0x3f3aff6, 0x34c94d6, 0x2f7573f, 0x1c27419
+    broadcast 0x705c15f, 0x38613f5, 0x6adb14c, 0x2ab5f83, 0x6fc63a, 0x62a456c, 0x4e6f4fc, 0xd6bd, 0x0, 0xc4e31a4, 0x7c7a6d7
+    broadcast 0xb7e9ebc, 0x5de3621, 0x82f8784, 0xaf3b2b6, 0x75c9bc3, 0xb681027, 0x92a6c3f, 0xb292162, 0xa99327f, 0x1205288c
+    broadcast 0xc28407a, 0x19135a50, 0xd955ee0, 0x161afc58, 0xee158d5, 0xfc9f0f0, 0x198b5670, 0x145daa4b, 0xb29f81f
+    broadcast 0xa99327f, 0x5b6f6e8, 0x46099a3, 0xd94bb94, 0x7b728bf, 0xdeb74d4, 0x3eda61f, 0x86d552d, 0xe234649, 0xb333e0c
+    broadcast 0xd6bd, 0x0, 0x4939363, 0x736869d, 0x624d9d8, 0x3dcebe, 0xf0e992, 0x5990db6, 0x56b7b19, 0x3b3601b, 0x34f7e77
+    broadcast 0x7364829, 0x74c9da9, 0x753330c, 0x9d4ac27, 0xcb3d40d, 0x46ee388, 0x82ead1a, 0x6db5452, 0xd690a0c, 0xbac60f8
+    broadcast 0x99bc787, 0x7364829, 0x74c9da9, 0x2bf9fa9, 0x29e258a, 0x68efa35, 0x43114ca, 0x73dc388, 0x142469c, 0x7fd8ef3
+    broadcast 0x7f900dd, 0x64c4910, 0x0
 
 exported csidh_avx2_p5120d_product
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    invoke unpack_p5120d, 11808(%rdi), 0(%rsi)
-    invoke unpack_p5120d, 17696(%rdi), 0(%rcx)
-    clear 1, 11776(%rdi)
-    invoke product_184x184_depth4, 0(%rdi), 11808(%rdi), 17696(%rdi)
+    lea 83936(%rdi), %rdx
+    invoke unpack_p5120d, 63200(%rdi), 0(%rcx)
+    invoke unpack_p5120d, 42464(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 42464(%rdi), 63200(%rdi)
+    call product_24_depth1
+    clear 1, 1536(%rdi)
+    next_point 49, 24, 24
     vzeroupper
     ret
 
+routine unpack_p5120d
+    unpack 80, 27, 27, 3, 24, 0(%rdi), 0(%rsi)
+    mov $24, %eax
+    jmp evaluate_3_stride24
+
 exported csidh_avx2_p5120d_square
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    invoke unpack_p5120d, 11808(%rdi), 0(%rsi)
-    clear 1, 11776(%rdi)
-    invoke square_184_depth3, 0(%rdi), 11808(%rdi), 17696(%rdi)
+    lea 83936(%rdi), %rdx
+    invoke unpack_p5120d, 42464(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 42464(%rdi), 63200(%rdi)
+    call square_24_depth0
+    clear 1, 1536(%rdi)
+    next_point 49, 24, 24
     vzeroupper
     ret
 
 exported csidh_avx2_p5120d_add_product
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    invoke unpack_p5120d, 11808(%rdi), 0(%rsi)
-    invoke unpack_p5120d, 17696(%rdi), 0(%rcx)
-    add $11776, %rdx
-    invoke product_184x184_depth4, 23584(%rdi), 11808(%rdi), 17696(%rdi)
-    carry 1, 28, 367, 0(%rdi), 23584(%rdi)
+    lea 83936(%rdi), %rdx
+    invoke unpack_p5120d, 42464(%rdi), 0(%rsi)
+    invoke unpack_p5120d, 63200(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 42464(%rdi), 63200(%rdi)
+    add $1536, %rdx
+    invoke product_24_depth1, -1536(%rdx), 0(%rsi), 0(%rcx)
+    sum 47, 0(%rdi), 0(%rdi), -1536(%rdx), 47
+    sub $1536, %rdx
+    next_point 49, 24, 24
+    vzeroupper
+    ret
+
+exported csidh_avx2_p5120d_carry
+    mov %rdx, %rcx
+    lea 83936(%rdi), %rdx
+    clear 4, 42336(%rdi)
+    invoke_on 48, interpolate_3_stride49, 63200(%rdi), 0(%rdi), 42336(%rdi)
+    invoke_on 48, carry_27_evaluate_3_stride49_times_one, 0(%rdi), 63200(%rdi)
     vzeroupper
     ret
 
 exported csidh_avx2_p5120d_reduce
     mov %rdx, %rcx
-    lea 23584(%rdi), %rdx
-    carry 2, 28, 50, 0(%rdi)
-    invoke add_product_50x68_depth2, 3680(%rdi), 0(%rdi), fold115_p5120d+0(%rip)
-    carry 2, 28, 68, 1600(%rdi)
-    invoke add_product_68x68_depth2, 5280(%rdi), 1600(%rdi), fold115_p5120d+0(%rip)
-    carry 2, 28, 68, 3776(%rdi)
-    invoke add_product_68x68_depth2, 7456(%rdi), 3776(%rdi), fold115_p5120d+0(%rip)
-    pack 80, 28, 0(%rsi), 5952(%rdi)
+    lea 83936(%rdi), %rdx
+    clear 4, 42336(%rdi)
+    invoke_on 15, interpolate_3_stride49, 63200(%rdi), 0(%rdi), 42336(%rdi)
+    invoke_on 14, carry_27_evaluate_3_stride14, 42464(%rdi), 63264(%rdi)
+    invoke fold_14x9_p5120d, 480(%rdi), 42464(%rdi), rows118_p5120d+0(%rip)
+    invoke_on 10, interpolate_3_stride49, 67040(%rdi), 480(%rdi), 42336(%rdi)
+    invoke_on 10, carry_27_evaluate_3_stride10, 42464(%rdi), 66848(%rdi)
+    invoke fold_10x9_p5120d, 928(%rdi), 42464(%rdi), rows118_p5120d+0(%rip)
+    invoke_on 23, interpolate_3_stride49, 69600(%rdi), 800(%rdi), 42336(%rdi)
+    pack 80, 27, 0(%rsi), 69408(%rdi)
     vzeroupper
     ret
 
-constant fold115_p5120d
-    broadcast 0x169b000, 0x89817f9, 0x4237f8b, 0x39f222b, 0x7e664e7, 0xf2e755d, 0xfb29b9a, 0x7ce48a8, 0x26c6833, 0xf0e1577
-    broadcast 0xd7f476e, 0xe1aebe4, 0x24af021, 0x1371831, 0x7446a60, 0x6dc3ef2, 0xdf45620, 0x72289ce, 0xd0d1253, 0xe1a8240
-    broadcast 0xf0cdce3, 0xec59b4b, 0x22a1698, 0x93ec1e5, 0xb555b7f, 0x5742343, 0x163f233, 0x56c35db, 0xcd1d45b, 0x87f709b
-    broadcast 0x7618d52, 0x7bb1599, 0xd16012e, 0x6c98039, 0x62a322d, 0x4a4beb6, 0x3d79189, 0x9781dbe, 0xe2b349d, 0x3767974
-    broadcast 0x134c07a, 0x5d2544d, 0x6c0ede1, 0xc3d42c1, 0x83e229a, 0xfb53b10, 0x4ccd116, 0x6e419df, 0x27c9fc1, 0xfcefc55
-    broadcast 0x35b22bc, 0x2abff35, 0x83408a7, 0x27d45fa, 0x1a2ff25, 0x56c8c35, 0xd235d, 0x8231ec2, 0xeca1914, 0xc3ac410
-    broadcast 0xdf4404b, 0xfa893c9, 0x3f1c46f, 0x845f620, 0xd98acbf, 0x4bd3c27, 0x854a3b8, 0x7e131e
-
-routine product_50x68_depth2
-    add $4352, %rdx
-    sum 34, -4352(%rdx), 0(%rsi), 1088(%rsi), 16
-    sum 34, -3264(%rdx), 0(%rcx), 1088(%rcx), 34
-    invoke product_34x34_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_34x34_depth1, -2176(%rdx), -4352(%rdx), -3264(%rdx)
-    invoke product_16x34_depth0, 2176(%rdi), 1088(%rsi), 1088(%rcx)
-    interpolate 16, 34, 0(%rdi), -2176(%rdx), 1
-    interpolate 18, 34, 512(%rdi), -1664(%rdx), 0
-    sub $4352, %rdx
+routine carry_27_evaluate_3_stride14
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 448(%rdi)
+    vmovdqa %ymm4, 896(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1344(%rdi)
+    vmovdqa %ymm15, 1792(%rdi)
+    vmovdqa %ymm13, 2240(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 2688(%rdi)
+    vmovdqa %ymm15, 3136(%rdi)
+    vmovdqa %ymm6, 3584(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 4032(%rdi)
+    vmovdqa %ymm15, 4480(%rdi)
+    vmovdqa %ymm10, 4928(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 5376(%rdi)
+    vmovdqa %ymm15, 5824(%rdi)
+    vmovdqa %ymm13, 6272(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 6720(%rdi)
+    vmovdqa %ymm15, 7168(%rdi)
+    vmovdqa %ymm11, 7616(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 8064(%rdi)
+    vmovdqa %ymm15, 8512(%rdi)
+    vmovdqa %ymm5, 8960(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 9408(%rdi)
+    vmovdqa %ymm15, 9856(%rdi)
+    vmovdqa %ymm13, 10304(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 10752(%rdi)
+    vmovdqa %ymm15, 11200(%rdi)
+    vmovdqa %ymm7, 11648(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_34x34_depth1
-    add $2176, %rdx
-    sum 17, -2176(%rdx), 0(%rsi), 544(%rsi), 17
-    sum 17, -1632(%rdx), 0(%rcx), 544(%rcx), 17
-    invoke product_17x17_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_17x17_depth0, -1088(%rdx), -2176(%rdx), -1632(%rdx)
-    invoke product_17x17_depth0, 1088(%rdi), 544(%rsi), 544(%rcx)
-    interpolate 17, 17, 0(%rdi), -1088(%rdx), 1
-    sub $2176, %rdx
+routine fold_14x9_p5120d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 7, 9, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 7, 9, 224(%rdi), 224(%rsi), 0(%rcx), 1, 1
+    next_point 49, 14, 9
     ret
 
-routine product_17x17_depth0
-    strip 9, 17, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 8, 17, 288(%rdi), 288(%rsi), 0(%rcx), 1, 0
+constant rows118_p5120d
+    broadcast 0x0, 0x22a3eca, 0x49d11a9, 0xa85a63, 0x6354a1f, 0x2765e07, 0x3ed4ec4, 0x7517ea0, 0x4f277d1, 0x488ad08
+    broadcast 0x9bd9e9b, 0x7e0563d, 0x1a4e738, 0xac0a545, 0x2cda758, 0xb294018, 0xbcc86a3, 0x591ddfc, 0x488ad08, 0x7935fd1
+    broadcast 0x3434494, 0xfc8cd5, 0x48b5b26, 0x574951, 0x73bf154, 0x47b0803, 0x9f662b, 0x17f916, 0x7a16590, 0xb7c570b
+    broadcast 0x5fe125c, 0x64831da, 0xa19d480, 0xad168a3, 0xbddb3ba, 0xb12b6ed, 0xbf67e04, 0x12471051, 0x15cc7882
+    broadcast 0x8cefa87, 0xc5cd74b, 0xd34f1fd, 0x14cd4d4a, 0x1499ca87, 0xd9a71bb, 0xbde84ee, 0xaa5aac1, 0xa502177
+    broadcast 0x2d0e82b, 0x614a571, 0x31b1d7d, 0x9fbe4a7, 0x8bc16cd, 0x287bace, 0x17f916, 0x57726c6, 0x6df4562, 0x555b7f9
+    broadcast 0x12e7bb, 0x7a37679, 0x6e419df, 0x48c351a, 0x6203f1c, 0x76dd0fc, 0x88971b6, 0xdec2245, 0x72a134f, 0x19c3206
+    broadcast 0xa674aa5, 0x9a40d32, 0x8cd43e4, 0x80893bf, 0x755d7e6, 0x3124af0, 0x70cdce3, 0x1d45b56, 0x1894a4b, 0x2c3d42c
+    broadcast 0x2bff353, 0x4410eca, 0x1e854a3, 0x4d80000, 0x643fd3c, 0x4d3f3a0, 0x29e698c, 0x6e215cf, 0x61d73a1, 0x653b74f
+    broadcast 0x8d11133, 0x72a7515, 0xc87e6d7, 0xee66a82, 0xf247954, 0x9b5e3ec, 0x12c8a246, 0x72ac461, 0x1068be8a
+    broadcast 0xe14bd47, 0xd8c39de, 0x7afe6d7, 0x8a26d46, 0xa5085b4, 0x7177a60, 0xbe68c77, 0x10d50c0, 0xa15073b, 0x543ac14
+    broadcast 0x661c4c9, 0xbef1029, 0x129905c4, 0x12978a3b, 0xe7889fb, 0x6fc37b6, 0xf63539a, 0x123110b0, 0xfa400fa
+    broadcast 0xec9bcef, 0x1e682d42, 0x22502c2a, 0x29802369, 0x1e45974b, 0x17e8896a, 0x143c3cd9, 0x25872023, 0x1932344d
+    broadcast 0x1714d281, 0x12791d19, 0xfb72666, 0x16e8992e, 0xfcd0d50, 0x10ec51b4, 0x4d8e93f, 0x13560f73, 0x98e3353
+    broadcast 0x84b1592, 0x7171029, 0xc550888, 0xdc3969b, 0xbda206f, 0x1a21e7, 0x945dff9, 0xbdd5961, 0x6d2efc7, 0x79f47da
+    broadcast 0x11e0466b, 0x1369c1a8, 0x1a5baa15, 0x148fb35f, 0x51fe724, 0xd117878, 0x151e6199, 0xb1d7706, 0x98898a3
+    broadcast 0xac93642, 0x714b920, 0xc98137a, 0x8b592f0, 0x505c53d, 0x3cb987f, 0x9410838, 0x44a873f, 0x1e950c9, 0x4d80000
+    broadcast 0x419be72, 0x36e1f7, 0x1f60f29, 0xaccbb0, 0x3a7159a, 0x266688b, 0x17f9293, 0x237fd44, 0x7ff39cf, 0x528cbe7
+    broadcast 0x7442317, 0x810fcb4, 0x807fd01, 0x45d1d09, 0x53f7e72, 0x24836a4, 0x7fa5be2, 0x32739cf, 0x10f0d75, 0x70d4120
+    broadcast 0x61aed8b, 0x75b3151, 0xb6076f, 0x2d915e7, 0xc8a411, 0x5c25e9e, 0xbd71713, 0xaf7a034, 0x71b3330, 0x87a779f
+    broadcast 0xb405dc, 0x5497f1a, 0x75fa80d, 0x3c64d40, 0x3b70602, 0x1271af3e, 0x10091bd9, 0x13b3aae7, 0x15769cc4
+    broadcast 0xb8bb21f, 0x7074adc, 0x10b9d2d9, 0x49869c6, 0x97a60c6, 0x69a982b, 0x5117ba5, 0xc9877b7, 0xcfc2525, 0xad7ac43
+    broadcast 0x1bdcbc2, 0x95a2acc, 0xd21c86, 0x5c35ac4, 0x6ff1713, 0x6dde1c2, 0x6e45139, 0x6846876, 0x73a2c, 0x1a26980
+    broadcast 0x4f93f82, 0x246baad, 0x17f08be, 0xa72756f, 0xae04ff2, 0xc6f87d0, 0xd65a010, 0x383b51e, 0x2aa2dd3, 0xb7a5467
+    broadcast 0x2503322, 0x18004e4, 0x3735e5c, 0x4026e30, 0x58b3697, 0x6e1379a, 0x37c7af2, 0x107c453, 0x68114e5, 0x97875
+    broadcast 0xfc26
+
+routine carry_27_evaluate_3_stride10
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 320(%rdi)
+    vmovdqa %ymm4, 640(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 960(%rdi)
+    vmovdqa %ymm15, 1280(%rdi)
+    vmovdqa %ymm13, 1600(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 1920(%rdi)
+    vmovdqa %ymm15, 2240(%rdi)
+    vmovdqa %ymm6, 2560(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 2880(%rdi)
+    vmovdqa %ymm15, 3200(%rdi)
+    vmovdqa %ymm10, 3520(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 3840(%rdi)
+    vmovdqa %ymm15, 4160(%rdi)
+    vmovdqa %ymm13, 4480(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 4800(%rdi)
+    vmovdqa %ymm15, 5120(%rdi)
+    vmovdqa %ymm11, 5440(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 5760(%rdi)
+    vmovdqa %ymm15, 6080(%rdi)
+    vmovdqa %ymm5, 6400(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 6720(%rdi)
+    vmovdqa %ymm15, 7040(%rdi)
+    vmovdqa %ymm13, 7360(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 7680(%rdi)
+    vmovdqa %ymm15, 8000(%rdi)
+    vmovdqa %ymm7, 8320(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_16x34_depth0
-    strip 8, 34, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 8, 34, 256(%rdi), 256(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_50x68_depth2
-    add $3776, %rdx
-    invoke product_50x68_depth2, -3776(%rdx), 0(%rsi), 0(%rcx)
-    sum 117, 0(%rdi), 0(%rdi), -3776(%rdx), 117
-    sub $3776, %rdx
-    ret
-
-routine product_68x68_depth2
-    add $4352, %rdx
-    sum 34, -4352(%rdx), 0(%rsi), 1088(%rsi), 34
-    sum 34, -3264(%rdx), 0(%rcx), 1088(%rcx), 34
-    invoke product_34x34_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_34x34_depth1, -2176(%rdx), -4352(%rdx), -3264(%rdx)
-    invoke product_34x34_depth1, 2176(%rdi), 1088(%rsi), 1088(%rcx)
-    interpolate 34, 34, 0(%rdi), -2176(%rdx), 1
-    sub $4352, %rdx
-    ret
-
-routine add_product_68x68_depth2
-    add $4352, %rdx
-    invoke product_68x68_depth2, -4352(%rdx), 0(%rsi), 0(%rcx)
-    sum 135, 0(%rdi), 0(%rdi), -4352(%rdx), 135
-    sub $4352, %rdx
-    ret
-
-routine unpack_p6144
-    unpack 96, 28, 4, 220, 0(%rdi), 0(%rsi)
+routine fold_10x9_p5120d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 10, 9, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    next_point 49, 10, 9
     ret
 
 exported csidh_avx2_p6144_product
     mov %rdx, %rcx
-    lea 28224(%rdi), %rdx
-    invoke unpack_p6144, 14144(%rdi), 0(%rsi)
-    invoke unpack_p6144, 21184(%rdi), 0(%rcx)
-    clear 2, 14080(%rdi)
-    invoke product_220x220_depth4, 0(%rdi), 14144(%rdi), 21184(%rdi)
+    lea 101216(%rdi), %rdx
+    invoke unpack_p6144, 76160(%rdi), 0(%rcx)
+    invoke unpack_p6144, 51104(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 51104(%rdi), 76160(%rdi)
+    call product_29_depth1
+    clear 1, 1856(%rdi)
+    next_point 59, 29, 29
     vzeroupper
     ret
 
-routine product_220x220_depth4
-    add $14080, %rdx
-    sum 110, -14080(%rdx), 0(%rsi), 3520(%rsi), 110
-    sum 110, -10560(%rdx), 0(%rcx), 3520(%rcx), 110
-    invoke product_110x110_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_110x110_depth3, -7040(%rdx), -14080(%rdx), -10560(%rdx)
-    invoke product_110x110_depth3, 7040(%rdi), 3520(%rsi), 3520(%rcx)
-    interpolate 110, 110, 0(%rdi), -7040(%rdx), 1
-    sub $14080, %rdx
+routine unpack_p6144
+    unpack 96, 27, 28, 3, 29, 0(%rdi), 0(%rsi)
+    mov $29, %eax
+    jmp evaluate_3_stride29
+
+routine evaluate_3_stride29
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 16704(%rdi), %ymm1
+    vmovdqa 5568(%rdi), %ymm2
+    vmovdqa 22272(%rdi), %ymm3
+    vmovdqa 1856(%rdi), %ymm4
+    vmovdqa 18560(%rdi), %ymm5
+    vmovdqa 7424(%rdi), %ymm6
+    vmovdqa 24128(%rdi), %ymm7
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm15, 928(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2784(%rdi)
+    vmovdqa %ymm15, 3712(%rdi)
+    vmovdqa %ymm13, 4640(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm15, 6496(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 8352(%rdi)
+    vmovdqa %ymm15, 9280(%rdi)
+    vmovdqa %ymm10, 10208(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 11136(%rdi)
+    vmovdqa %ymm15, 12064(%rdi)
+    vmovdqa %ymm13, 12992(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 13920(%rdi)
+    vmovdqa %ymm15, 14848(%rdi)
+    vmovdqa %ymm11, 15776(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm15, 17632(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 19488(%rdi)
+    vmovdqa %ymm15, 20416(%rdi)
+    vmovdqa %ymm13, 21344(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm15, 23200(%rdi)
+    next_block 1, 0
     ret
 
-routine product_110x110_depth3
-    add $7040, %rdx
-    sum 55, -7040(%rdx), 0(%rsi), 1760(%rsi), 55
-    sum 55, -5280(%rdx), 0(%rcx), 1760(%rcx), 55
-    invoke product_55x55_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_55x55_depth2, -3520(%rdx), -7040(%rdx), -5280(%rdx)
-    invoke product_55x55_depth2, 3520(%rdi), 1760(%rsi), 1760(%rcx)
-    interpolate 55, 55, 0(%rdi), -3520(%rdx), 1
-    sub $7040, %rdx
+routine product_29_depth1
+    add $1920, %rdx
+    sum 15, -1920(%rdx), 0(%rsi), 480(%rsi), 14
+    sum 15, -1440(%rdx), 0(%rcx), 480(%rcx), 14
+    invoke product_15_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_15_depth0, -960(%rdx), -1920(%rdx), -1440(%rdx)
+    invoke product_14_depth0, 960(%rdi), 480(%rsi), 480(%rcx)
+    interpolate 13, 15, 0(%rdi), -960(%rdx), 1
+    interpolate 2, 15, 416(%rdi), -544(%rdx), 0
+    sub $1920, %rdx
     ret
 
-routine product_55x55_depth2
-    add $3584, %rdx
-    sum 28, -3584(%rdx), 0(%rsi), 896(%rsi), 27
-    sum 28, -2688(%rdx), 0(%rcx), 896(%rcx), 27
-    invoke product_28x28_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_28x28_depth1, -1792(%rdx), -3584(%rdx), -2688(%rdx)
-    invoke product_27x27_depth1, 1792(%rdi), 896(%rsi), 896(%rcx)
-    interpolate 26, 28, 0(%rdi), -1792(%rdx), 1
-    interpolate 2, 28, 832(%rdi), -960(%rdx), 0
-    sub $3584, %rdx
+routine product_15_depth0
+    strip 8, 15, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
+    strip 7, 15, 256(%rdi), 256(%rsi), 0(%rcx), 1, 0
     ret
 
-routine product_28x28_depth1
-    add $1792, %rdx
-    sum 14, -1792(%rdx), 0(%rsi), 448(%rsi), 14
-    sum 14, -1344(%rdx), 0(%rcx), 448(%rcx), 14
-    invoke product_14x14_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_14x14_depth0, -896(%rdx), -1792(%rdx), -1344(%rdx)
-    invoke product_14x14_depth0, 896(%rdi), 448(%rsi), 448(%rcx)
-    interpolate 14, 14, 0(%rdi), -896(%rdx), 1
-    sub $1792, %rdx
-    ret
-
-routine product_14x14_depth0
+routine product_14_depth0
     strip 7, 14, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
     strip 7, 14, 224(%rdi), 224(%rsi), 0(%rcx), 1, 0
     ret
 
-routine product_27x27_depth1
-    add $1792, %rdx
-    sum 14, -1792(%rdx), 0(%rsi), 448(%rsi), 13
-    sum 14, -1344(%rdx), 0(%rcx), 448(%rcx), 13
-    invoke product_14x14_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_14x14_depth0, -896(%rdx), -1792(%rdx), -1344(%rdx)
-    invoke product_13x13_depth0, 896(%rdi), 448(%rsi), 448(%rcx)
-    interpolate 12, 14, 0(%rdi), -896(%rdx), 1
-    interpolate 2, 14, 384(%rdi), -512(%rdx), 0
-    sub $1792, %rdx
-    ret
-
 exported csidh_avx2_p6144_square
     mov %rdx, %rcx
-    lea 28224(%rdi), %rdx
-    invoke unpack_p6144, 14144(%rdi), 0(%rsi)
-    clear 2, 14080(%rdi)
-    invoke square_220_depth3, 0(%rdi), 14144(%rdi), 21184(%rdi)
+    lea 101216(%rdi), %rdx
+    invoke unpack_p6144, 51104(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 51104(%rdi), 76160(%rdi)
+    call square_29_depth0
+    clear 1, 1856(%rdi)
+    next_point 59, 29, 29
     vzeroupper
     ret
 
-routine square_220_depth3
-    add $14080, %rdx
-    sum 110, -14080(%rdx), 0(%rsi), 3520(%rsi), 110
-    invoke square_110_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_110_depth2, -7040(%rdx), -14080(%rdx), -10560(%rdx)
-    invoke square_110_depth2, 7040(%rdi), 3520(%rsi), 3520(%rcx)
-    interpolate 110, 110, 0(%rdi), -7040(%rdx), 1
-    sub $14080, %rdx
-    ret
-
-routine square_110_depth2
-    add $7040, %rdx
-    sum 55, -7040(%rdx), 0(%rsi), 1760(%rsi), 55
-    invoke square_55_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_55_depth1, -3520(%rdx), -7040(%rdx), -5280(%rdx)
-    invoke square_55_depth1, 3520(%rdi), 1760(%rsi), 1760(%rcx)
-    interpolate 55, 55, 0(%rdi), -3520(%rdx), 1
-    sub $7040, %rdx
-    ret
-
-routine square_55_depth1
-    add $3584, %rdx
-    sum 28, -3584(%rdx), 0(%rsi), 896(%rsi), 27
-    invoke square_28_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_28_depth0, -1792(%rdx), -3584(%rdx), -2688(%rdx)
-    invoke square_27_depth0, 1792(%rdi), 896(%rsi), 896(%rcx)
-    interpolate 26, 28, 0(%rdi), -1792(%rdx), 1
-    interpolate 2, 28, 832(%rdi), -960(%rdx), 0
-    sub $3584, %rdx
-    ret
-
-routine square_28_depth0
-    square_strip 10, 28, 0(%rdi), 0(%rsi), 0
-    square_strip 9, 18, 640(%rdi), 320(%rsi), 1
-    square_strip 9, 9, 1216(%rdi), 608(%rsi), 1
-    ret
-
-routine square_27_depth0
-    square_strip 9, 27, 0(%rdi), 0(%rsi), 0
-    square_strip 9, 18, 576(%rdi), 288(%rsi), 1
-    square_strip 9, 9, 1152(%rdi), 576(%rsi), 1
+routine square_29_depth0
+    square_strip 10, 29, 0(%rdi), 0(%rsi), 0
+    square_strip 10, 19, 640(%rdi), 320(%rsi), 1
+    square_strip 9, 9, 1280(%rdi), 640(%rsi), 1
     ret
 
 exported csidh_avx2_p6144_add_product
     mov %rdx, %rcx
-    lea 28224(%rdi), %rdx
-    invoke unpack_p6144, 14144(%rdi), 0(%rsi)
-    invoke unpack_p6144, 21184(%rdi), 0(%rcx)
-    add $14080, %rdx
-    invoke product_220x220_depth4, 28224(%rdi), 14144(%rdi), 21184(%rdi)
-    carry 1, 28, 439, 0(%rdi), 28224(%rdi)
+    lea 101216(%rdi), %rdx
+    invoke unpack_p6144, 51104(%rdi), 0(%rsi)
+    invoke unpack_p6144, 76160(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 51104(%rdi), 76160(%rdi)
+    add $1856, %rdx
+    invoke product_29_depth1, -1856(%rdx), 0(%rsi), 0(%rcx)
+    sum 57, 0(%rdi), 0(%rdi), -1856(%rdx), 57
+    sub $1856, %rdx
+    next_point 59, 29, 29
     vzeroupper
+    ret
+
+exported csidh_avx2_p6144_carry
+    mov %rdx, %rcx
+    lea 101216(%rdi), %rdx
+    clear 4, 50976(%rdi)
+    invoke_on 58, interpolate_3_stride59, 76160(%rdi), 0(%rdi), 50976(%rdi)
+    invoke_on 58, carry_27_evaluate_3_stride59_times_one, 0(%rdi), 76160(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_3_stride59
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 3744(%rsi), %ymm0, %ymm0
+    vmovdqa 5664(%rsi), %ymm1
+    vpaddq 9408(%rsi), %ymm1, %ymm1
+    vmovdqa 11328(%rsi), %ymm2
+    vpaddq 15072(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 16992(%rsi), %ymm2
+    vpaddq 20736(%rsi), %ymm2, %ymm2
+    vmovdqa 22656(%rsi), %ymm3
+    vpaddq 26400(%rsi), %ymm3, %ymm3
+    vmovdqa 28320(%rsi), %ymm4
+    vpaddq 32064(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 33984(%rsi), %ymm4
+    vpaddq 37728(%rsi), %ymm4, %ymm4
+    vmovdqa 39648(%rsi), %ymm5
+    vpaddq 43392(%rsi), %ymm5, %ymm5
+    vmovdqa 45312(%rsi), %ymm6
+    vpaddq 49056(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 32(%rdi)
+    vmovdqa %ymm1, 64(%rdi)
+    vmovdqa %ymm3, 96(%rdi)
+    vmovdqa 1888(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 3776(%rsi), %ymm0, %ymm0
+    vmovdqa 7552(%rsi), %ymm1
+    vpsubq 5664(%rsi), %ymm1, %ymm1
+    vpsubq 9440(%rsi), %ymm1, %ymm1
+    vmovdqa 13216(%rsi), %ymm2
+    vpsubq 11328(%rsi), %ymm2, %ymm2
+    vpsubq 15104(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 18880(%rsi), %ymm2
+    vpsubq 16992(%rsi), %ymm2, %ymm2
+    vpsubq 20768(%rsi), %ymm2, %ymm2
+    vmovdqa 24544(%rsi), %ymm3
+    vpsubq 22656(%rsi), %ymm3, %ymm3
+    vpsubq 26432(%rsi), %ymm3, %ymm3
+    vmovdqa 30208(%rsi), %ymm4
+    vpsubq 28320(%rsi), %ymm4, %ymm4
+    vpsubq 32096(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 35872(%rsi), %ymm4
+    vpsubq 33984(%rsi), %ymm4, %ymm4
+    vpsubq 37760(%rsi), %ymm4, %ymm4
+    vmovdqa 41536(%rsi), %ymm5
+    vpsubq 39648(%rsi), %ymm5, %ymm5
+    vpsubq 43424(%rsi), %ymm5, %ymm5
+    vmovdqa 47200(%rsi), %ymm6
+    vpsubq 45312(%rsi), %ymm6, %ymm6
+    vpsubq 49088(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 128(%rdi)
+    vmovdqa %ymm2, 160(%rdi)
+    vmovdqa %ymm1, 192(%rdi)
+    vmovdqa %ymm3, 224(%rdi)
+    next_block 8, 1
+    ret
+
+routine carry_27_evaluate_3_stride59_times_one
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 1888(%rdi)
+    vmovdqa %ymm4, 3776(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 5664(%rdi)
+    vmovdqa %ymm15, 7552(%rdi)
+    vmovdqa %ymm13, 9440(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 11328(%rdi)
+    vmovdqa %ymm15, 13216(%rdi)
+    vmovdqa %ymm6, 15104(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 16992(%rdi)
+    vmovdqa %ymm15, 18880(%rdi)
+    vmovdqa %ymm10, 20768(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 22656(%rdi)
+    vmovdqa %ymm15, 24544(%rdi)
+    vmovdqa %ymm13, 26432(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 28320(%rdi)
+    vmovdqa %ymm15, 30208(%rdi)
+    vmovdqa %ymm11, 32096(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 33984(%rdi)
+    vmovdqa %ymm15, 35872(%rdi)
+    vmovdqa %ymm5, 37760(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 39648(%rdi)
+    vmovdqa %ymm15, 41536(%rdi)
+    vmovdqa %ymm13, 43424(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 45312(%rdi)
+    vmovdqa %ymm15, 47200(%rdi)
+    vmovdqa %ymm7, 49088(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p6144_reduce
     mov %rdx, %rcx
-    lea 28224(%rdi), %rdx
-    carry 1, 28, 439, 0(%rdi)
-    carry 2, 28, 88, 0(%rdi)
-    invoke add_product_88x86_depth3, 4288(%rdi), 0(%rdi), fold134_p6144+0(%rip)
-    carry 2, 28, 134, 2816(%rdi)
-    invoke add_product_134x86_depth3, 7104(%rdi), 2816(%rdi), fold134_p6144+0(%rip)
-    pack 96, 28, 0(%rsi), 7104(%rdi)
+    lea 101216(%rdi), %rdx
+    clear 4, 50976(%rdi)
+    invoke_on 17, interpolate_3_stride59, 76160(%rdi), 0(%rdi), 50976(%rdi)
+    invoke_on 16, carry_27_evaluate_3_stride16, 51104(%rdi), 76160(%rdi)
+    invoke fold_16x12_p6144, 544(%rdi), 51104(%rdi), rows136_p6144+0(%rip)
+    invoke_on 13, interpolate_3_stride59, 80512(%rdi), 544(%rdi), 50976(%rdi)
+    invoke_on 13, carry_27_evaluate_3_stride13, 51104(%rdi), 80256(%rdi)
+    invoke fold_13x12_p6144, 1056(%rdi), 51104(%rdi), rows136_p6144+0(%rip)
+    invoke_on 28, interpolate_3_stride59, 83840(%rdi), 960(%rdi), 50976(%rdi)
+    pack 96, 27, 0(%rsi), 83584(%rdi)
     vzeroupper
     ret
 
-constant fold134_p6144
-    broadcast 0x5000000, 0x3bd101, 0x5985e4c, 0x33ab9e3, 0x88b0e37, 0xa94774c, 0xc3ca4fa, 0x99cc5eb, 0xc317699, 0x821d23f
-    broadcast 0xf287336, 0xd81c7ec, 0x78a957d, 0x3bc1e48, 0xd05397b, 0x9e24f5c, 0x8466866, 0x8d5ba6e, 0x5c68d7e, 0xf4aa9e4
-    broadcast 0xaa86ab6, 0x381463d, 0xf6ba95a, 0xcd4fead, 0xe6a02b1, 0xc14dc5e, 0xbd0f3e2, 0xaab92da, 0x6ea2acc, 0xe133e48
-    broadcast 0x3cf5c5d, 0x9075510, 0xc149b39, 0xa1f549a, 0xe37e927, 0x4c21917, 0xfa73f04, 0x9356b41, 0x943308d, 0xe61558e
-    broadcast 0x650f1dd, 0xcc51a5f, 0x18c0807, 0xb2fd4b4, 0x3b31b9c, 0x4233280, 0x9fcfdac, 0x7e1bd47, 0xe3fe7c7, 0x167346d
-    broadcast 0x7b20071, 0xe6be17, 0xa3a2050, 0x734a63d, 0xc777054, 0xffebbb7, 0x190aeab, 0xa71872c, 0xbc25602, 0x3b14217
-    broadcast 0x3eef1a1, 0xa900d84, 0xec13bf5, 0x2fc80d9, 0xd2d83e2, 0x28799d3, 0xfac5f17, 0x2adbce3, 0xbcf6dc6, 0x6bba289
-    broadcast 0xa37cbfd, 0x2465606, 0xb0bd9bc, 0x4025c0e, 0x3081481, 0x6e981bb, 0xfd71131, 0x9d83f13, 0x53effae, 0x7b76478
-    broadcast 0xb3a4c4b, 0xea41f44, 0xd234b4c, 0xff51d61, 0x5a30084, 0x547
-
-routine product_88x86_depth3
-    add $5632, %rdx
-    sum 44, -5632(%rdx), 0(%rsi), 1408(%rsi), 44
-    sum 44, -4224(%rdx), 0(%rcx), 1408(%rcx), 42
-    invoke product_44x44_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_44x44_depth2, -2816(%rdx), -5632(%rdx), -4224(%rdx)
-    invoke product_44x42_depth2, 2816(%rdi), 1408(%rsi), 1408(%rcx)
-    interpolate 42, 44, 0(%rdi), -2816(%rdx), 1
-    interpolate 2, 44, 1344(%rdi), -1472(%rdx), 0
-    sub $5632, %rdx
+routine carry_27_evaluate_3_stride16
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 512(%rdi)
+    vmovdqa %ymm4, 1024(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1536(%rdi)
+    vmovdqa %ymm15, 2048(%rdi)
+    vmovdqa %ymm13, 2560(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 3072(%rdi)
+    vmovdqa %ymm15, 3584(%rdi)
+    vmovdqa %ymm6, 4096(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 4608(%rdi)
+    vmovdqa %ymm15, 5120(%rdi)
+    vmovdqa %ymm10, 5632(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 6144(%rdi)
+    vmovdqa %ymm15, 6656(%rdi)
+    vmovdqa %ymm13, 7168(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 7680(%rdi)
+    vmovdqa %ymm15, 8192(%rdi)
+    vmovdqa %ymm11, 8704(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 9216(%rdi)
+    vmovdqa %ymm15, 9728(%rdi)
+    vmovdqa %ymm5, 10240(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 10752(%rdi)
+    vmovdqa %ymm15, 11264(%rdi)
+    vmovdqa %ymm13, 11776(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 12288(%rdi)
+    vmovdqa %ymm15, 12800(%rdi)
+    vmovdqa %ymm7, 13312(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_44x44_depth2
-    add $2816, %rdx
-    sum 22, -2816(%rdx), 0(%rsi), 704(%rsi), 22
-    sum 22, -2112(%rdx), 0(%rcx), 704(%rcx), 22
-    invoke product_22x22_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_22x22_depth1, -1408(%rdx), -2816(%rdx), -2112(%rdx)
-    invoke product_22x22_depth1, 1408(%rdi), 704(%rsi), 704(%rcx)
-    interpolate 22, 22, 0(%rdi), -1408(%rdx), 1
-    sub $2816, %rdx
+routine fold_16x12_p6144
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 8, 12, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 8, 12, 256(%rdi), 256(%rsi), 0(%rcx), 1, 1
+    next_point 59, 16, 12
     ret
 
-routine product_44x42_depth2
-    add $2816, %rdx
-    sum 22, -2816(%rdx), 0(%rsi), 704(%rsi), 22
-    sum 22, -2112(%rdx), 0(%rcx), 704(%rcx), 20
-    invoke product_22x22_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_22x22_depth1, -1408(%rdx), -2816(%rdx), -2112(%rdx)
-    invoke product_22x20_depth0, 1408(%rdi), 704(%rsi), 704(%rcx)
-    interpolate 20, 22, 0(%rdi), -1408(%rdx), 1
-    interpolate 2, 22, 640(%rdi), -768(%rdx), 0
-    sub $2816, %rdx
+constant rows136_p6144
+    broadcast 0x0, 0x14774c8, 0x1e4878a, 0x3daa86a, 0x6ea2acc, 0x73f044c, 0x39cb2fd, 0xe6be1, 0x314217b, 0x3ce3fac
+    broadcast 0x3b30814, 0x5234b4c, 0x3bd101, 0x319b48b, 0x4530bf0, 0xac14895, 0x833de65, 0xe5ce2ad, 0x81494ba, 0x80d2798
+    broadcast 0x794fb67, 0x9d4e328, 0x406f80e, 0x5234b4c, 0x3bd101, 0x1d23fc3, 0x26e8466, 0x6e6a02b, 0x149b399, 0x71dde61
+    broadcast 0x477e1bd, 0x7febbb7, 0x480d9ec, 0x606a37c, 0x53effa, 0x0, 0x0, 0x878efb8, 0x5bbbb9e, 0x758570f, 0xe279c43
+    broadcast 0xc013a99, 0xa4dbbc9, 0x1db9570, 0x717828a, 0x470aee9, 0x8b26458, 0xbaf4d5f, 0x526b88e, 0x116ae345, 0xfbbb1a7
+    broadcast 0x11333432, 0x156b99c4, 0x15210c0e, 0x130b3a57, 0xba06dd7, 0x11ffabc1, 0xab2155b, 0xbd4e764, 0xbaf4d5f
+    broadcast 0x526b88e, 0x8f1f38d, 0x9fff609, 0x9dadd23, 0x743fd81, 0x91fd175, 0x8bd7e8e, 0x9c4d867, 0xae82937, 0x6416672
+    broadcast 0x322830c, 0x0, 0x0, 0x7317af0, 0x3d73414, 0x37daea5, 0x73d7177, 0x4c2364d, 0x6b108cc, 0x1cd298f, 0x403610f
+    broadcast 0xa26f3d, 0x4ff5c44, 0x68c0213, 0x4eae78d, 0xe512eba, 0xb68a5b7, 0x671eb9d, 0xd37bb5f, 0x6c42961, 0xaf6a59d
+    broadcast 0x393463f, 0xa6ab05a, 0xdd3233, 0x7cdef56, 0x68c0213, 0x4eae78d, 0x71fb3ca, 0x79171a3, 0x2f43cf8, 0x5fa49e8
+    broadcast 0x201f314, 0x4459cd1, 0x1c61cb0, 0x6674f4b, 0x3ac2f6, 0x2ce9312, 0x0, 0x0, 0x8dc141d, 0x913ef02, 0x721aaf6
+    broadcast 0xb10a75c, 0xa158840, 0x89d2960, 0x355afeb, 0x8f255a2, 0x9870507, 0x9e0db17, 0xd0d860f, 0x36c8d99, 0xb94c0e4
+    broadcast 0xe7f8e1f, 0x138ae6ac, 0x1044ee4d, 0x147f5342, 0x12d18aec, 0xe75c8f9, 0x107af3ed, 0x1305f14d, 0x112bb7a0
+    broadcast 0xd0d860f, 0x36c8d99, 0x2b8acc7, 0x56b9f1d, 0xc693bb6, 0x53446f1, 0xa69cb02, 0xa34618c, 0xb20190e, 0x7889e4b
+    broadcast 0x97eec46, 0x74adc89, 0x0, 0x2800000, 0x10c8dbd9, 0x111e7228, 0xb860190, 0x1288c154, 0x1184332e, 0x118b30aa
+    broadcast 0xb5e91a4, 0xd93b185, 0x10282a21, 0x162ef953, 0x1399b25c, 0xf2fe6df, 0x1f4d2b2a, 0x23d3283c, 0x203943ab
+    broadcast 0x1ec3de1e, 0x2049fda4, 0x23c2bf0a, 0x1e577777, 0x1e7c585e, 0x1debda8b, 0x279a7890, 0x1399b25c, 0xcafe6df
+    broadcast 0xe844f51, 0x12b4b614, 0x14b3421b, 0xc3b1cca, 0xec5ca76, 0x12378e60, 0x12f8e5d3, 0x10e8a6d9, 0xdc3b06a
+    broadcast 0x116b7f3d, 0x0, 0x2800000, 0x7ecc7bc, 0x80a8326, 0x464569a, 0x77819f8, 0x76eaaee, 0x8ee074a, 0x808e1b9
+    broadcast 0x4a15be3, 0x6a1251a, 0xc4e1e3c, 0x68c2c4d, 0xbc35946, 0x13b86a46, 0x15539a1d, 0xcae5cff, 0xe7eefd1
+    broadcast 0xbcaaa62, 0x10f1341e, 0xfe1ae7e, 0xe016471, 0xae5e93e, 0x166ec0f0, 0x68c2c4d, 0x9435946, 0xbcba28a
+    broadcast 0xd4916f7, 0x84a0665, 0x706d5d9, 0x45bff74, 0x8032cd4, 0x7d8ccc5, 0x960088e, 0x444c424, 0xa20a2b4, 0x0, 0x0
+    broadcast 0x7949f55, 0x72f6778, 0x347028c, 0x4267c90, 0x2d683f4, 0x5007663, 0x347440a, 0x5de3427, 0x5b8c55b, 0x62dd303
+    broadcast 0x7ea3ac3, 0x330bc98, 0x87b0c59, 0xa2c822f, 0x8c99e17, 0x8110fe8, 0x6227095, 0xabcf632, 0x668a161, 0x8e5f886
+    broadcast 0x9310e25, 0xd24bf92, 0x7ea3ac3, 0x330bc98, 0xe66d04, 0x2fd1ab7, 0x5829b8b, 0x3ea9358, 0x34beca1, 0x5bc7fcf
+    broadcast 0x3215d57, 0x307c45f, 0x37848ca, 0x6f6ec8f, 0x0, 0x2800000, 0x84fec21, 0xb62b68a, 0x42daa81, 0x4612511
+    broadcast 0x582f895, 0x73d74e1, 0x982fc34, 0x67c2efb, 0xbb77b38, 0xd7c94fb, 0x7ea64fd, 0xa092e51, 0xde247e5, 0x14177695
+    broadcast 0xf060f79, 0x958445a, 0xb28f196, 0x10b784b3, 0x12b709a0, 0xc7cac9d, 0x1339c530, 0x1bc5912c, 0x7ea64fd
+    broadcast 0x7892e51, 0x5925bc4, 0x8b4c00b, 0xad864f8, 0x4f71f49, 0x5a5f901, 0x97a0fd2, 0x9340d6c, 0x6007da2, 0x78249f8
+    broadcast 0xe48fc31, 0x0, 0x2800000, 0xbb4ccc, 0x4334f12, 0xe6a7f5, 0x3aa881, 0x2ac74a1, 0x23cfe7e, 0x63bb82a, 0x9dfad4
+    broadcast 0x5feb5dd, 0x74ec1f8, 0x2a3a, 0x6d871b9, 0x5673b8c, 0x9eaf466, 0x63c7162, 0x1473472, 0x5068101, 0x5fa8e81
+    broadcast 0xc4e683f, 0x396b417, 0xa08b70b, 0xea0d19a, 0x2a3a, 0x45871b9, 0x4abeec0, 0x5b7a554, 0x555c96d, 0x10c8bf1
+    broadcast 0x25a0c60, 0x3bd9003, 0x612b015, 0x2f8b943, 0x40a012e, 0x7520fa2, 0x0
+
+routine carry_27_evaluate_3_stride13
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 416(%rdi)
+    vmovdqa %ymm4, 832(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1248(%rdi)
+    vmovdqa %ymm15, 1664(%rdi)
+    vmovdqa %ymm13, 2080(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 2496(%rdi)
+    vmovdqa %ymm15, 2912(%rdi)
+    vmovdqa %ymm6, 3328(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 3744(%rdi)
+    vmovdqa %ymm15, 4160(%rdi)
+    vmovdqa %ymm10, 4576(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 4992(%rdi)
+    vmovdqa %ymm15, 5408(%rdi)
+    vmovdqa %ymm13, 5824(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 6240(%rdi)
+    vmovdqa %ymm15, 6656(%rdi)
+    vmovdqa %ymm11, 7072(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 7488(%rdi)
+    vmovdqa %ymm15, 7904(%rdi)
+    vmovdqa %ymm5, 8320(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 8736(%rdi)
+    vmovdqa %ymm15, 9152(%rdi)
+    vmovdqa %ymm13, 9568(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 9984(%rdi)
+    vmovdqa %ymm15, 10400(%rdi)
+    vmovdqa %ymm7, 10816(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_22x20_depth0
-    strip 8, 20, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 7, 20, 256(%rdi), 256(%rsi), 0(%rcx), 1, 0
-    strip 7, 20, 480(%rdi), 480(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_88x86_depth3
-    add $5568, %rdx
-    invoke product_88x86_depth3, -5568(%rdx), 0(%rsi), 0(%rcx)
-    sum 173, 0(%rdi), 0(%rdi), -5568(%rdx), 173
-    sub $5568, %rdx
-    ret
-
-routine product_134x86_depth3
-    add $8576, %rdx
-    sum 67, -8576(%rdx), 0(%rsi), 2144(%rsi), 67
-    sum 67, -6432(%rdx), 0(%rcx), 2144(%rcx), 19
-    invoke product_67x67_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_67x67_depth2, -4288(%rdx), -8576(%rdx), -6432(%rdx)
-    invoke product_67x19_depth0, 4288(%rdi), 2144(%rsi), 2144(%rcx)
-    interpolate 19, 67, 0(%rdi), -4288(%rdx), 1
-    interpolate 48, 67, 608(%rdi), -3680(%rdx), 0
-    sub $8576, %rdx
-    ret
-
-routine product_67x67_depth2
-    add $4352, %rdx
-    sum 34, -4352(%rdx), 0(%rsi), 1088(%rsi), 33
-    sum 34, -3264(%rdx), 0(%rcx), 1088(%rcx), 33
-    invoke product_34x34_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_34x34_depth1, -2176(%rdx), -4352(%rdx), -3264(%rdx)
-    invoke product_33x33_depth1, 2176(%rdi), 1088(%rsi), 1088(%rcx)
-    interpolate 32, 34, 0(%rdi), -2176(%rdx), 1
-    interpolate 2, 34, 1024(%rdi), -1152(%rdx), 0
-    sub $4352, %rdx
-    ret
-
-routine product_33x33_depth1
-    add $2176, %rdx
-    sum 17, -2176(%rdx), 0(%rsi), 544(%rsi), 16
-    sum 17, -1632(%rdx), 0(%rcx), 544(%rcx), 16
-    invoke product_17x17_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_17x17_depth0, -1088(%rdx), -2176(%rdx), -1632(%rdx)
-    invoke product_16x16_depth0, 1088(%rdi), 544(%rsi), 544(%rcx)
-    interpolate 15, 17, 0(%rdi), -1088(%rdx), 1
-    interpolate 2, 17, 480(%rdi), -608(%rdx), 0
-    sub $2176, %rdx
-    ret
-
-routine product_16x16_depth0
-    strip 8, 16, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 8, 16, 256(%rdi), 256(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine product_67x19_depth0
-    strip 10, 19, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 10, 19, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
-    strip 10, 19, 640(%rdi), 640(%rsi), 0(%rcx), 1, 0
-    strip 10, 19, 960(%rdi), 960(%rsi), 0(%rcx), 1, 0
-    strip 9, 19, 1280(%rdi), 1280(%rsi), 0(%rcx), 1, 0
-    strip 9, 19, 1568(%rdi), 1568(%rsi), 0(%rcx), 1, 0
-    strip 9, 19, 1856(%rdi), 1856(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_134x86_depth3
-    add $7040, %rdx
-    invoke product_134x86_depth3, -7040(%rdx), 0(%rsi), 0(%rcx)
-    sum 219, 0(%rdi), 0(%rdi), -7040(%rdx), 219
-    sub $7040, %rdx
-    ret
-
-routine unpack_p8192
-    unpack 128, 27, 3, 304, 0(%rdi), 0(%rsi)
+routine fold_13x12_p6144
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 7, 12, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 6, 12, 224(%rdi), 224(%rsi), 0(%rcx), 1, 1
+    next_point 59, 13, 12
     ret
 
 exported csidh_avx2_p8192_product
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    invoke unpack_p8192, 19520(%rdi), 0(%rsi)
-    invoke unpack_p8192, 29248(%rdi), 0(%rcx)
-    clear 2, 19456(%rdi)
-    invoke product_304x304_depth4, 0(%rdi), 19520(%rdi), 29248(%rdi)
+    lea 133184(%rdi), %rdx
+    invoke unpack_p8192, 100352(%rdi), 0(%rcx)
+    invoke unpack_p8192, 67520(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 67520(%rdi), 100352(%rdi)
+    call product_38_depth1
+    clear 2, 2432(%rdi)
+    next_point 78, 38, 38
     vzeroupper
     ret
 
-routine product_304x304_depth4
-    add $19456, %rdx
-    sum 152, -19456(%rdx), 0(%rsi), 4864(%rsi), 152
-    sum 152, -14592(%rdx), 0(%rcx), 4864(%rcx), 152
-    invoke product_152x152_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_152x152_depth3, -9728(%rdx), -19456(%rdx), -14592(%rdx)
-    invoke product_152x152_depth3, 9728(%rdi), 4864(%rsi), 4864(%rcx)
-    interpolate 152, 152, 0(%rdi), -9728(%rdx), 1
-    sub $19456, %rdx
+routine unpack_p8192
+    unpack 128, 27, 3, 3, 38, 0(%rdi), 0(%rsi)
+    mov $38, %eax
+    jmp evaluate_3_stride38
+
+routine evaluate_3_stride38
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 21888(%rdi), %ymm1
+    vmovdqa 7296(%rdi), %ymm2
+    vmovdqa 29184(%rdi), %ymm3
+    vmovdqa 2432(%rdi), %ymm4
+    vmovdqa 24320(%rdi), %ymm5
+    vmovdqa 9728(%rdi), %ymm6
+    vmovdqa 31616(%rdi), %ymm7
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm15, 1216(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 3648(%rdi)
+    vmovdqa %ymm15, 4864(%rdi)
+    vmovdqa %ymm13, 6080(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm15, 8512(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 10944(%rdi)
+    vmovdqa %ymm15, 12160(%rdi)
+    vmovdqa %ymm10, 13376(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 14592(%rdi)
+    vmovdqa %ymm15, 15808(%rdi)
+    vmovdqa %ymm13, 17024(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 18240(%rdi)
+    vmovdqa %ymm15, 19456(%rdi)
+    vmovdqa %ymm11, 20672(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm15, 23104(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 25536(%rdi)
+    vmovdqa %ymm15, 26752(%rdi)
+    vmovdqa %ymm13, 27968(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm15, 30400(%rdi)
+    next_block 1, 0
     ret
 
-routine product_152x152_depth3
-    add $9728, %rdx
-    sum 76, -9728(%rdx), 0(%rsi), 2432(%rsi), 76
-    sum 76, -7296(%rdx), 0(%rcx), 2432(%rcx), 76
-    invoke product_76x76_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_76x76_depth2, -4864(%rdx), -9728(%rdx), -7296(%rdx)
-    invoke product_76x76_depth2, 4864(%rdi), 2432(%rsi), 2432(%rcx)
-    interpolate 76, 76, 0(%rdi), -4864(%rdx), 1
-    sub $9728, %rdx
-    ret
-
-routine product_76x76_depth2
-    add $4864, %rdx
-    sum 38, -4864(%rdx), 0(%rsi), 1216(%rsi), 38
-    sum 38, -3648(%rdx), 0(%rcx), 1216(%rcx), 38
-    invoke product_38x38_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_38x38_depth1, -2432(%rdx), -4864(%rdx), -3648(%rdx)
-    invoke product_38x38_depth1, 2432(%rdi), 1216(%rsi), 1216(%rcx)
-    interpolate 38, 38, 0(%rdi), -2432(%rdx), 1
-    sub $4864, %rdx
-    ret
-
-routine product_38x38_depth1
+routine product_38_depth1
     add $2432, %rdx
     sum 19, -2432(%rdx), 0(%rsi), 608(%rsi), 19
     sum 19, -1824(%rdx), 0(%rcx), 608(%rcx), 19
-    invoke product_19x19_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_19x19_depth0, -1216(%rdx), -2432(%rdx), -1824(%rdx)
-    invoke product_19x19_depth0, 1216(%rdi), 608(%rsi), 608(%rcx)
+    invoke product_19_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_19_depth0, -1216(%rdx), -2432(%rdx), -1824(%rdx)
+    invoke product_19_depth0, 1216(%rdi), 608(%rsi), 608(%rcx)
     interpolate 19, 19, 0(%rdi), -1216(%rdx), 1
     sub $2432, %rdx
     ret
 
+routine product_19_depth0
+    strip 10, 19, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
+    strip 9, 19, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
+    ret
+
 exported csidh_avx2_p8192_square
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    invoke unpack_p8192, 19520(%rdi), 0(%rsi)
-    clear 2, 19456(%rdi)
-    invoke square_304_depth4, 0(%rdi), 19520(%rdi), 29248(%rdi)
+    lea 133184(%rdi), %rdx
+    invoke unpack_p8192, 67520(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 67520(%rdi), 100352(%rdi)
+    call square_38_depth1
+    clear 2, 2432(%rdi)
+    next_point 78, 38, 38
     vzeroupper
-    ret
-
-routine square_304_depth4
-    add $19456, %rdx
-    sum 152, -19456(%rdx), 0(%rsi), 4864(%rsi), 152
-    invoke square_152_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_152_depth3, -9728(%rdx), -19456(%rdx), -14592(%rdx)
-    invoke square_152_depth3, 9728(%rdi), 4864(%rsi), 4864(%rcx)
-    interpolate 152, 152, 0(%rdi), -9728(%rdx), 1
-    sub $19456, %rdx
-    ret
-
-routine square_152_depth3
-    add $9728, %rdx
-    sum 76, -9728(%rdx), 0(%rsi), 2432(%rsi), 76
-    invoke square_76_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_76_depth2, -4864(%rdx), -9728(%rdx), -7296(%rdx)
-    invoke square_76_depth2, 4864(%rdi), 2432(%rsi), 2432(%rcx)
-    interpolate 76, 76, 0(%rdi), -4864(%rdx), 1
-    sub $9728, %rdx
-    ret
-
-routine square_76_depth2
-    add $4864, %rdx
-    sum 38, -4864(%rdx), 0(%rsi), 1216(%rsi), 38
-    invoke square_38_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_38_depth1, -2432(%rdx), -4864(%rdx), -3648(%rdx)
-    invoke square_38_depth1, 2432(%rdi), 1216(%rsi), 1216(%rcx)
-    interpolate 38, 38, 0(%rdi), -2432(%rdx), 1
-    sub $4864, %rdx
     ret
 
 routine square_38_depth1
@@ -1501,28 +3225,347 @@ routine square_38_depth1
     sub $2432, %rdx
     ret
 
+routine square_19_depth0
+    square_strip 10, 19, 0(%rdi), 0(%rsi), 0
+    square_strip 9, 9, 640(%rdi), 320(%rsi), 1
+    ret
+
 exported csidh_avx2_p8192_add_product
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    invoke unpack_p8192, 19520(%rdi), 0(%rsi)
-    invoke unpack_p8192, 29248(%rdi), 0(%rcx)
-    add $19456, %rdx
-    invoke product_304x304_depth4, 38976(%rdi), 19520(%rdi), 29248(%rdi)
-    carry 1, 27, 607, 0(%rdi), 38976(%rdi)
+    lea 133184(%rdi), %rdx
+    invoke unpack_p8192, 67520(%rdi), 0(%rsi)
+    invoke unpack_p8192, 100352(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 67520(%rdi), 100352(%rdi)
+    add $2432, %rdx
+    invoke product_38_depth1, -2432(%rdx), 0(%rsi), 0(%rcx)
+    sum 75, 0(%rdi), 0(%rdi), -2432(%rdx), 75
+    sub $2432, %rdx
+    next_point 78, 38, 38
     vzeroupper
+    ret
+
+exported csidh_avx2_p8192_carry
+    mov %rdx, %rcx
+    lea 133184(%rdi), %rdx
+    clear 4, 67392(%rdi)
+    invoke_on 77, interpolate_3_stride78, 100352(%rdi), 0(%rdi), 67392(%rdi)
+    invoke_on 77, carry_27_evaluate_3_stride78_times_one, 0(%rdi), 100352(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_3_stride78
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 4960(%rsi), %ymm0, %ymm0
+    vmovdqa 7488(%rsi), %ymm1
+    vpaddq 12448(%rsi), %ymm1, %ymm1
+    vmovdqa 14976(%rsi), %ymm2
+    vpaddq 19936(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 22464(%rsi), %ymm2
+    vpaddq 27424(%rsi), %ymm2, %ymm2
+    vmovdqa 29952(%rsi), %ymm3
+    vpaddq 34912(%rsi), %ymm3, %ymm3
+    vmovdqa 37440(%rsi), %ymm4
+    vpaddq 42400(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 44928(%rsi), %ymm4
+    vpaddq 49888(%rsi), %ymm4, %ymm4
+    vmovdqa 52416(%rsi), %ymm5
+    vpaddq 57376(%rsi), %ymm5, %ymm5
+    vmovdqa 59904(%rsi), %ymm6
+    vpaddq 64864(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 32(%rdi)
+    vmovdqa %ymm1, 64(%rdi)
+    vmovdqa %ymm3, 96(%rdi)
+    vmovdqa 2496(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 4992(%rsi), %ymm0, %ymm0
+    vmovdqa 9984(%rsi), %ymm1
+    vpsubq 7488(%rsi), %ymm1, %ymm1
+    vpsubq 12480(%rsi), %ymm1, %ymm1
+    vmovdqa 17472(%rsi), %ymm2
+    vpsubq 14976(%rsi), %ymm2, %ymm2
+    vpsubq 19968(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 24960(%rsi), %ymm2
+    vpsubq 22464(%rsi), %ymm2, %ymm2
+    vpsubq 27456(%rsi), %ymm2, %ymm2
+    vmovdqa 32448(%rsi), %ymm3
+    vpsubq 29952(%rsi), %ymm3, %ymm3
+    vpsubq 34944(%rsi), %ymm3, %ymm3
+    vmovdqa 39936(%rsi), %ymm4
+    vpsubq 37440(%rsi), %ymm4, %ymm4
+    vpsubq 42432(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 47424(%rsi), %ymm4
+    vpsubq 44928(%rsi), %ymm4, %ymm4
+    vpsubq 49920(%rsi), %ymm4, %ymm4
+    vmovdqa 54912(%rsi), %ymm5
+    vpsubq 52416(%rsi), %ymm5, %ymm5
+    vpsubq 57408(%rsi), %ymm5, %ymm5
+    vmovdqa 62400(%rsi), %ymm6
+    vpsubq 59904(%rsi), %ymm6, %ymm6
+    vpsubq 64896(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 128(%rdi)
+    vmovdqa %ymm2, 160(%rdi)
+    vmovdqa %ymm1, 192(%rdi)
+    vmovdqa %ymm3, 224(%rdi)
+    next_block 8, 1
+    ret
+
+routine carry_27_evaluate_3_stride78_times_one
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 2496(%rdi)
+    vmovdqa %ymm4, 4992(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 7488(%rdi)
+    vmovdqa %ymm15, 9984(%rdi)
+    vmovdqa %ymm13, 12480(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 14976(%rdi)
+    vmovdqa %ymm15, 17472(%rdi)
+    vmovdqa %ymm6, 19968(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 22464(%rdi)
+    vmovdqa %ymm15, 24960(%rdi)
+    vmovdqa %ymm10, 27456(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 29952(%rdi)
+    vmovdqa %ymm15, 32448(%rdi)
+    vmovdqa %ymm13, 34944(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 37440(%rdi)
+    vmovdqa %ymm15, 39936(%rdi)
+    vmovdqa %ymm11, 42432(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 44928(%rdi)
+    vmovdqa %ymm15, 47424(%rdi)
+    vmovdqa %ymm5, 49920(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 52416(%rdi)
+    vmovdqa %ymm15, 54912(%rdi)
+    vmovdqa %ymm13, 57408(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 59904(%rdi)
+    vmovdqa %ymm15, 62400(%rdi)
+    vmovdqa %ymm7, 64896(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p8192_reduce
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    carry 2, 27, 2, 0(%rdi)
-    strip 2, 120, 5888(%rdi), 0(%rdi), fold184_p8192+0(%rip), 1, 1
-    carry 2, 27, 144, 64(%rdi)
-    invoke add_product_144x120_depth4, 5952(%rdi), 64(%rdi), fold184_p8192+0(%rip)
-    carry 2, 27, 160, 4672(%rdi)
-    invoke add_product_160x120_depth4, 10560(%rdi), 4672(%rdi), fold184_p8192+0(%rip)
-    pack 128, 27, 0(%rsi), 9792(%rdi)
+    lea 133184(%rdi), %rdx
+    clear 4, 67392(%rdi)
+    invoke_on 23, interpolate_3_stride78, 100352(%rdi), 0(%rdi), 67392(%rdi)
+    invoke_on 22, carry_27_evaluate_3_stride22, 67520(%rdi), 100352(%rdi)
+    invoke fold_22x15_p8192, 736(%rdi), 67520(%rdi), rows184_p8192+0(%rip)
+    invoke_on 16, interpolate_3_stride78, 106240(%rdi), 736(%rdi), 67392(%rdi)
+    invoke_on 16, carry_27_evaluate_3_stride16, 67520(%rdi), 105984(%rdi)
+    invoke fold_16x15_p8192, 1440(%rdi), 67520(%rdi), rows184_p8192+0(%rip)
+    invoke_on 38, interpolate_3_stride78, 110336(%rdi), 1248(%rdi), 67392(%rdi)
+    carry 27, 2, 67520(%rdi), 110080(%rdi)
+    strip 2, 120, 115968(%rdi), 67520(%rdi), fold184_p8192+0(%rip), 1, 1
+    pack 128, 27, 0(%rsi), 110144(%rdi)
     vzeroupper
+    ret
+
+routine carry_27_evaluate_3_stride22
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 704(%rdi)
+    vmovdqa %ymm4, 1408(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2112(%rdi)
+    vmovdqa %ymm15, 2816(%rdi)
+    vmovdqa %ymm13, 3520(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 4224(%rdi)
+    vmovdqa %ymm15, 4928(%rdi)
+    vmovdqa %ymm6, 5632(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 6336(%rdi)
+    vmovdqa %ymm15, 7040(%rdi)
+    vmovdqa %ymm10, 7744(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 8448(%rdi)
+    vmovdqa %ymm15, 9152(%rdi)
+    vmovdqa %ymm13, 9856(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 10560(%rdi)
+    vmovdqa %ymm15, 11264(%rdi)
+    vmovdqa %ymm11, 11968(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 12672(%rdi)
+    vmovdqa %ymm15, 13376(%rdi)
+    vmovdqa %ymm5, 14080(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 14784(%rdi)
+    vmovdqa %ymm15, 15488(%rdi)
+    vmovdqa %ymm13, 16192(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 16896(%rdi)
+    vmovdqa %ymm15, 17600(%rdi)
+    vmovdqa %ymm7, 18304(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
+    ret
+
+routine fold_22x15_p8192
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 8, 15, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 7, 15, 256(%rdi), 256(%rsi), 0(%rcx), 1, 1
+    strip 7, 15, 480(%rdi), 480(%rsi), 0(%rcx), 1, 1
+    next_point 78, 22, 15
+    ret
+
+constant rows184_p8192
+    broadcast 0x5000000, 0x5cad437, 0x22c454c, 0x3c143bc, 0x4306061, 0x2057c82, 0x5837760, 0x76cd365, 0x17d1353, 0x1bd7283
+    broadcast 0x6c8170f, 0x7eb6bb5, 0x3860808, 0x34bd709, 0x3e84e60, 0xcd91541, 0xaffa2a1, 0x456eb13, 0x6f21bca, 0xc230678
+    broadcast 0x57910eb, 0xbe95656, 0x94aefa8, 0x2ec5c27, 0x4d9898c, 0x9001c4b, 0xa3d4bbe, 0xb7a4d31, 0x723bcbf, 0x45ab7c9
+    broadcast 0x7d91541, 0x534ce6a, 0x22aa5c7, 0x330d80e, 0x7f2a617, 0x3739469, 0x665def6, 0x1de1c43, 0x16f48d4, 0x31c1709
+    broadcast 0x238053c, 0x251e009, 0x7f44529, 0x3d7e5b6, 0x726969, 0x7bd96a5, 0x70f985a, 0xa0c6d9d, 0x55db96f, 0xbb63f50
+    broadcast 0x56877a9, 0x5faf796, 0xcc97a84, 0x403e8ad, 0x7b9ae99, 0xc537885, 0x8892f43, 0x76de1a0, 0x83737d3, 0xa6884f3
+    broadcast 0xfcf1e8c, 0x10128042, 0x13e311be, 0xa2419d9, 0x178b4aa4, 0xf47be26, 0xeabc6d3, 0x100f4709, 0xa950c95
+    broadcast 0x10ecb65f, 0x1045a9e8, 0xfbf3336, 0x158ba036, 0xf6ab6a6, 0xaf40ef6, 0x81187e7, 0x902e7e8, 0x9d6a421
+    broadcast 0x4c6606a, 0xbd50b54, 0x9df467d, 0x8b0cf3d, 0x345cc85, 0x69123e8, 0x93307c6, 0x3f23163, 0x73603f3, 0xe1dbe96
+    broadcast 0x7337ed3, 0x8b8a03, 0x2bd96a5, 0x144c423, 0x7e02851, 0x19c75b3, 0x785deef, 0x362fb27, 0x778036, 0x55ca71f
+    broadcast 0x286d55a, 0x5fc3c16, 0x58b6176, 0x9dc38e, 0x3e7d998, 0x4eb60ca, 0x6803693, 0x2f6094b, 0x512dda1, 0xf8c26ab
+    broadcast 0x331fe0f, 0xb68442c, 0x9cead3b, 0x2c2707d, 0x6c45761, 0x7a8b06e, 0xc132cd3, 0x7458d9d, 0x581e778, 0xa115305
+    broadcast 0x846f9e7, 0x699572d, 0x3872a6, 0x3ce197e, 0x7abfe5a, 0x195885c, 0x3e2653d, 0x66bb214, 0x24af047, 0x167b042
+    broadcast 0x521db14, 0x616f0bd, 0x1ba2c27, 0x4e423ea, 0x629796d, 0x35b991d, 0x19209a, 0x8e0083d, 0xd52ff12, 0x99b3c21
+    broadcast 0x8ec2924, 0x45f0949, 0x4aa92b6, 0x6333a36, 0xed418d6, 0x97a7242, 0x75f4819, 0xcf05d02, 0xb6945b6, 0x41bd470
+    broadcast 0x3da9f3e, 0x90eb1d7, 0x110b8bd4, 0x14a65b1d, 0x12eac0d1, 0x135b94dd, 0xd6f93d4, 0xf919314, 0x10bce983
+    broadcast 0x1728f134, 0x104b878e, 0xd772d5f, 0x10bf5222, 0xeec01c6, 0x13ffca6f, 0xb393007, 0xf4b9a19, 0x82b8397
+    broadcast 0x7535c0b, 0x94f84b0, 0xa6f6bb9, 0x9108a8b, 0xae7005e, 0xa89af4d, 0x854d85e, 0x6d1154c, 0x617e546, 0x3cef520
+    broadcast 0x382bc10, 0xfe3f5ff, 0x75e90c9, 0x63ce842, 0xd39e001, 0x15b5f4f0, 0x14e57edb, 0x10e436e7, 0xcd6fefc
+    broadcast 0xb48f0e3, 0xa131ab1, 0x1923e9b7, 0x109da484, 0x142346e7, 0x15764b62, 0x10f23b22, 0x87dad00, 0xf7a302b
+    broadcast 0x1641e586, 0x18709b6a, 0x227e9353, 0x2b8a87d4, 0x2340ec15, 0x1f66bce1, 0x1d6d1590, 0x19982378, 0x22f919cd
+    broadcast 0x1e5263df, 0x2418c3ea, 0x217b2651, 0x1c340fbb, 0x1f587e0e, 0x1bd4be19, 0x1c97f10e, 0xb36bb69, 0xcc89e63
+    broadcast 0x16a508f9, 0x125cb52e, 0x128fbde5, 0x122424ad, 0xf8508c7, 0x9d53016, 0xdb4bf5b, 0xff57d03, 0xc04daef
+    broadcast 0xb41d499, 0x16dad10e, 0xc5a8dee, 0x6560b88, 0x459d7c4, 0x862f5de, 0xb4a42ba, 0x7f80dc3, 0x877f5b3, 0x69e5e2d
+    broadcast 0x3dfe07b, 0xa4fd0e1, 0x7233242, 0xcc3fece, 0x885ee60, 0x588f56c, 0x461d890, 0xb9f90ed, 0xd3333af, 0x7650f96
+    broadcast 0xdd83836, 0x189fc703, 0xfe55738, 0x11f7290d, 0xddb827c, 0x8db39f5, 0xbd02899, 0xe06dc51, 0x16a1968b
+    broadcast 0x10bbd42f, 0xd480df5, 0xb58b39f, 0x109b8e12, 0xd4c56f5, 0x30b37d2, 0x5754258, 0xd558449, 0x7ed4975
+    broadcast 0x97f335a, 0x73d244f, 0x4fb597a, 0x18057b8, 0x6e3aa0f, 0x9dd97bd, 0x835e5cf, 0x7bf1889, 0x6f6db0f, 0x4fbfd25
+    broadcast 0x192346, 0x3e0083d, 0x7882adb, 0x76ef6d5, 0x52ae568, 0x2ea8e8, 0x2a51634, 0xafc2d6, 0x7674571, 0x7fd5eef
+    broadcast 0x5a1d596, 0x62845f3, 0x37dda01, 0x95cc68, 0x8ec835, 0x5266377, 0x4327693, 0x9a6b87c, 0xe93d5be, 0xc697913
+    broadcast 0x14c8d5c, 0xa188229, 0x4d3932d, 0xdde018c, 0xd5f2b67, 0x89da3d3, 0x7bf35d7, 0x4aeb608, 0x8857d3e, 0x4157348
+    broadcast 0xaf0e250, 0x526e56, 0x21e8da1, 0x724dee9, 0x73e93ab, 0x11de474, 0x7736bf5, 0x423d057, 0x676bc1b, 0x561cc78
+    broadcast 0x2fbce3d, 0x196efe4, 0x130dc07, 0x7efb0d6, 0x386ab13, 0x5ca7ed9, 0x57c495c, 0xea65c96, 0xad9113e, 0xb867d78
+    broadcast 0x120bfac, 0x5e0793a, 0x418231b, 0xc5a6f33, 0xc99bbd7, 0xc69984e, 0x922d2dd, 0x8690bdf, 0x10fcb60, 0x742f858
+    broadcast 0xbd96093, 0x8a17cde, 0x126c1311, 0x17a77616, 0x191cd23c, 0x7db723d, 0xe25576a, 0xaec5ca5, 0x12e9d2c4
+    broadcast 0x13bd574a, 0x132c0d8b, 0x11357c69, 0xc74dc85, 0x9ccddd8, 0xc6a0773, 0x11a3e218, 0x3253382, 0x3c5b67b
+    broadcast 0xcce64d8, 0xd9654c4, 0x6bab291, 0x844de30, 0x6d4398a, 0x68f6391, 0x7239b73, 0x6c2753d, 0x812a98c, 0x40bd0a6
+    broadcast 0x8bd1278, 0x5270f1b, 0x5ca8185, 0x19c411f, 0x71e31bb, 0x36a1a69, 0x65b9810, 0xf216c4, 0x33b6306, 0x3686045
+    broadcast 0x4f329c2, 0x49c5ce8, 0x6c7c2b8, 0x2fa8cea, 0x4eb31de, 0x79fef8, 0x6b43023, 0x6b2fd1c, 0x46f064b, 0x8c55a95
+    broadcast 0x913a058, 0xcb35929, 0x68ee4e1, 0x40cd541, 0x618c978, 0x50bd138, 0x65e2be3, 0xa8e69b8, 0x9764692, 0x7c6267d
+    broadcast 0x147609a, 0x854942b, 0x6b2ffc8, 0x2d2c52c, 0x1a728da, 0x5a985ef, 0x657c119, 0x59cce1d, 0xd1723b, 0x2b06933
+    broadcast 0x18a776, 0x1c1cefb, 0x3c6a700, 0x67bb9a8, 0x2daf49f, 0xcd61a2, 0x1a06408, 0x2ac
+
+routine fold_16x15_p8192
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 8, 15, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 8, 15, 256(%rdi), 256(%rsi), 0(%rcx), 1, 1
+    next_point 78, 16, 15
     ret
 
 constant fold184_p8192
@@ -1539,141 +3582,252 @@ constant fold184_p8192
     broadcast 0x7f44529, 0x7efb0d6, 0x629796d, 0xcd61a2, 0x34bd709, 0x8ec835, 0x4eb60ca, 0x6b43023, 0x3d7e5b6, 0x386ab13
     broadcast 0x35b991d, 0x1a06408, 0x3e84e60, 0x5266377, 0x6803693, 0x6b2fd1c, 0x726969, 0x5ca7ed9, 0x19209a, 0x2ac
 
-routine product_144x120_depth4
-    add $9216, %rdx
-    sum 72, -9216(%rdx), 0(%rsi), 2304(%rsi), 72
-    sum 72, -6912(%rdx), 0(%rcx), 2304(%rcx), 48
-    invoke product_72x72_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_72x72_depth3, -4608(%rdx), -9216(%rdx), -6912(%rdx)
-    invoke product_72x48_depth3, 4608(%rdi), 2304(%rsi), 2304(%rcx)
-    interpolate 48, 72, 0(%rdi), -4608(%rdx), 1
-    interpolate 24, 72, 1536(%rdi), -3072(%rdx), 0
-    sub $9216, %rdx
-    ret
-
-routine product_72x72_depth3
-    add $4608, %rdx
-    sum 36, -4608(%rdx), 0(%rsi), 1152(%rsi), 36
-    sum 36, -3456(%rdx), 0(%rcx), 1152(%rcx), 36
-    invoke product_36x36_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_36x36_depth2, -2304(%rdx), -4608(%rdx), -3456(%rdx)
-    invoke product_36x36_depth2, 2304(%rdi), 1152(%rsi), 1152(%rcx)
-    interpolate 36, 36, 0(%rdi), -2304(%rdx), 1
-    sub $4608, %rdx
-    ret
-
-routine product_72x48_depth3
-    add $4608, %rdx
-    sum 36, -4608(%rdx), 0(%rsi), 1152(%rsi), 36
-    sum 36, -3456(%rdx), 0(%rcx), 1152(%rcx), 12
-    invoke product_36x36_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_36x36_depth2, -2304(%rdx), -4608(%rdx), -3456(%rdx)
-    invoke product_36x12_depth0, 2304(%rdi), 1152(%rsi), 1152(%rcx)
-    interpolate 12, 36, 0(%rdi), -2304(%rdx), 1
-    interpolate 24, 36, 384(%rdi), -1920(%rdx), 0
-    sub $4608, %rdx
-    ret
-
-routine product_36x12_depth0
-    strip 9, 12, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 12, 288(%rdi), 288(%rsi), 0(%rcx), 1, 0
-    strip 9, 12, 576(%rdi), 576(%rsi), 0(%rcx), 1, 0
-    strip 9, 12, 864(%rdi), 864(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_144x120_depth4
-    add $8448, %rdx
-    invoke product_144x120_depth4, -8448(%rdx), 0(%rsi), 0(%rcx)
-    sum 263, 0(%rdi), 0(%rdi), -8448(%rdx), 263
-    sub $8448, %rdx
-    ret
-
-routine product_160x120_depth4
-    add $10240, %rdx
-    sum 80, -10240(%rdx), 0(%rsi), 2560(%rsi), 80
-    sum 80, -7680(%rdx), 0(%rcx), 2560(%rcx), 40
-    invoke product_80x80_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_80x80_depth3, -5120(%rdx), -10240(%rdx), -7680(%rdx)
-    invoke product_80x40_depth0, 5120(%rdi), 2560(%rsi), 2560(%rcx)
-    interpolate 40, 80, 0(%rdi), -5120(%rdx), 1
-    interpolate 40, 80, 1280(%rdi), -3840(%rdx), 0
-    sub $10240, %rdx
-    ret
-
-routine product_80x80_depth3
-    add $5120, %rdx
-    sum 40, -5120(%rdx), 0(%rsi), 1280(%rsi), 40
-    sum 40, -3840(%rdx), 0(%rcx), 1280(%rcx), 40
-    invoke product_40x40_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_40x40_depth2, -2560(%rdx), -5120(%rdx), -3840(%rdx)
-    invoke product_40x40_depth2, 2560(%rdi), 1280(%rsi), 1280(%rcx)
-    interpolate 40, 40, 0(%rdi), -2560(%rdx), 1
-    sub $5120, %rdx
-    ret
-
-routine product_80x40_depth0
-    strip 10, 40, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 10, 40, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
-    strip 10, 40, 640(%rdi), 640(%rsi), 0(%rcx), 1, 0
-    strip 10, 40, 960(%rdi), 960(%rsi), 0(%rcx), 1, 0
-    strip 10, 40, 1280(%rdi), 1280(%rsi), 0(%rcx), 1, 0
-    strip 10, 40, 1600(%rdi), 1600(%rsi), 0(%rcx), 1, 0
-    strip 10, 40, 1920(%rdi), 1920(%rsi), 0(%rcx), 1, 0
-    strip 10, 40, 2240(%rdi), 2240(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_160x120_depth4
-    add $8960, %rdx
-    invoke product_160x120_depth4, -8960(%rdx), 0(%rsi), 0(%rcx)
-    sum 279, 0(%rdi), 0(%rdi), -8960(%rdx), 279
-    sub $8960, %rdx
-    ret
-
-routine unpack_p8192d
-    unpack 128, 27, 3, 304, 0(%rdi), 0(%rsi)
-    ret
-
 exported csidh_avx2_p8192d_product
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    invoke unpack_p8192d, 19520(%rdi), 0(%rsi)
-    invoke unpack_p8192d, 29248(%rdi), 0(%rcx)
-    clear 2, 19456(%rdi)
-    invoke product_304x304_depth4, 0(%rdi), 19520(%rdi), 29248(%rdi)
+    lea 133184(%rdi), %rdx
+    invoke unpack_p8192d, 100352(%rdi), 0(%rcx)
+    invoke unpack_p8192d, 67520(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 67520(%rdi), 100352(%rdi)
+    call product_38_depth1
+    clear 2, 2432(%rdi)
+    next_point 78, 38, 38
     vzeroupper
     ret
 
+routine unpack_p8192d
+    unpack 128, 27, 3, 3, 38, 0(%rdi), 0(%rsi)
+    mov $38, %eax
+    jmp evaluate_3_stride38
+
 exported csidh_avx2_p8192d_square
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    invoke unpack_p8192d, 19520(%rdi), 0(%rsi)
-    clear 2, 19456(%rdi)
-    invoke square_304_depth4, 0(%rdi), 19520(%rdi), 29248(%rdi)
+    lea 133184(%rdi), %rdx
+    invoke unpack_p8192d, 67520(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 67520(%rdi), 100352(%rdi)
+    call square_38_depth1
+    clear 2, 2432(%rdi)
+    next_point 78, 38, 38
     vzeroupper
     ret
 
 exported csidh_avx2_p8192d_add_product
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    invoke unpack_p8192d, 19520(%rdi), 0(%rsi)
-    invoke unpack_p8192d, 29248(%rdi), 0(%rcx)
-    add $19456, %rdx
-    invoke product_304x304_depth4, 38976(%rdi), 19520(%rdi), 29248(%rdi)
-    carry 1, 27, 607, 0(%rdi), 38976(%rdi)
+    lea 133184(%rdi), %rdx
+    invoke unpack_p8192d, 67520(%rdi), 0(%rsi)
+    invoke unpack_p8192d, 100352(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 67520(%rdi), 100352(%rdi)
+    add $2432, %rdx
+    invoke product_38_depth1, -2432(%rdx), 0(%rsi), 0(%rcx)
+    sum 75, 0(%rdi), 0(%rdi), -2432(%rdx), 75
+    sub $2432, %rdx
+    next_point 78, 38, 38
+    vzeroupper
+    ret
+
+exported csidh_avx2_p8192d_carry
+    mov %rdx, %rcx
+    lea 133184(%rdi), %rdx
+    clear 4, 67392(%rdi)
+    invoke_on 77, interpolate_3_stride78, 100352(%rdi), 0(%rdi), 67392(%rdi)
+    invoke_on 77, carry_27_evaluate_3_stride78_times_one, 0(%rdi), 100352(%rdi)
     vzeroupper
     ret
 
 exported csidh_avx2_p8192d_reduce
     mov %rdx, %rcx
-    lea 38976(%rdi), %rdx
-    carry 2, 27, 94, 0(%rdi)
-    invoke add_product_94x106_depth3, 6336(%rdi), 0(%rdi), fold198_p8192d+0(%rip)
-    carry 2, 27, 106, 3008(%rdi)
-    invoke add_product_106x106_depth3, 9344(%rdi), 3008(%rdi), fold198_p8192d+0(%rip)
-    carry 2, 27, 106, 6400(%rdi)
-    invoke add_product_106x106_depth3, 12736(%rdi), 6400(%rdi), fold198_p8192d+0(%rip)
-    pack 128, 27, 0(%rsi), 9792(%rdi)
+    lea 133184(%rdi), %rdx
+    clear 4, 67392(%rdi)
+    invoke_on 24, interpolate_3_stride78, 100352(%rdi), 0(%rdi), 67392(%rdi)
+    invoke_on 23, carry_27_evaluate_3_stride23, 67520(%rdi), 100352(%rdi)
+    invoke fold_23x14_p8192d, 768(%rdi), 67520(%rdi), rows192_p8192d+0(%rip)
+    invoke_on 15, interpolate_3_stride78, 106496(%rdi), 768(%rdi), 67392(%rdi)
+    invoke_on 15, carry_27_evaluate_3_stride15, 67520(%rdi), 106240(%rdi)
+    invoke fold_15x14_p8192d, 1504(%rdi), 67520(%rdi), rows192_p8192d+0(%rip)
+    invoke_on 38, interpolate_3_stride78, 110336(%rdi), 1248(%rdi), 67392(%rdi)
+    carry 27, 2, 67520(%rdi), 110080(%rdi)
+    strip 2, 106, 116416(%rdi), 67520(%rdi), fold198_p8192d+0(%rip), 1, 1
+    pack 128, 27, 0(%rsi), 110144(%rdi)
     vzeroupper
+    ret
+
+routine carry_27_evaluate_3_stride23
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 736(%rdi)
+    vmovdqa %ymm4, 1472(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2208(%rdi)
+    vmovdqa %ymm15, 2944(%rdi)
+    vmovdqa %ymm13, 3680(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 4416(%rdi)
+    vmovdqa %ymm15, 5152(%rdi)
+    vmovdqa %ymm6, 5888(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 6624(%rdi)
+    vmovdqa %ymm15, 7360(%rdi)
+    vmovdqa %ymm10, 8096(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 8832(%rdi)
+    vmovdqa %ymm15, 9568(%rdi)
+    vmovdqa %ymm13, 10304(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 11040(%rdi)
+    vmovdqa %ymm15, 11776(%rdi)
+    vmovdqa %ymm11, 12512(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 13248(%rdi)
+    vmovdqa %ymm15, 13984(%rdi)
+    vmovdqa %ymm5, 14720(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 15456(%rdi)
+    vmovdqa %ymm15, 16192(%rdi)
+    vmovdqa %ymm13, 16928(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 17664(%rdi)
+    vmovdqa %ymm15, 18400(%rdi)
+    vmovdqa %ymm7, 19136(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
+    ret
+
+routine fold_23x14_p8192d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 8, 14, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 8, 14, 256(%rdi), 256(%rsi), 0(%rcx), 1, 1
+    strip 7, 14, 512(%rdi), 512(%rsi), 0(%rcx), 1, 1
+    next_point 78, 23, 14
+    ret
+
+constant rows192_p8192d
+    broadcast 0x0, 0x648e46e, 0x1f9304c, 0x7754080, 0x7bfa5ff, 0x7a18b70, 0x49b46d4, 0x3f5d03d, 0x668208, 0x710244
+    broadcast 0x7b60e16, 0x6eb1b11, 0x49f219d, 0x273e3e, 0x0, 0x6d41a95, 0x98d1606, 0x85a96c6, 0x8943524, 0x9cddfe8
+    broadcast 0x7d55128, 0x5454790, 0x953dcc, 0x32f176c, 0xb6f8070, 0xd535cf8, 0x9ac0157, 0x54fd4e6, 0x0, 0x8b3627
+    broadcast 0x793e5ba, 0xe55646, 0xd48f25, 0x22c5478, 0x33a0a54, 0x14f7753, 0x2ebbc4, 0x2be1528, 0x3b9725a, 0x66841e7
+    broadcast 0x50cdfba, 0x52896a8, 0x0, 0x9a8a488, 0x96c3709, 0xae13150, 0xc850e26, 0x958f6ee, 0x6201c9c, 0x4833134
+    broadcast 0x196f9e9, 0x8463de0, 0xf4e47be, 0x9f74647, 0xb88be8c, 0x352465c, 0x6000000, 0xb1505d7, 0x18526f54, 0xfa9456e
+    broadcast 0x125b70c3, 0xf31c4f9, 0xe806cfa, 0x98ddd9e, 0x5f7d225, 0x1079e033, 0x17dfb8fd, 0x164d1625, 0x16267fca
+    broadcast 0xb7a7d00, 0x6000000, 0x16c614f, 0xee6384b, 0x4c8141e, 0x5d6629d, 0x5d8ce0b, 0x860505e, 0x50aac6a, 0x460d83c
+    broadcast 0x833a253, 0x891713f, 0xc55cfde, 0xa9dc13e, 0x82836a4, 0x0, 0x35fc01a, 0x77306bd, 0x36bf0d0, 0x4c56827
+    broadcast 0x1b76b7e, 0x184d5c8, 0x8d60f7, 0x13077e1, 0x7d53b9c, 0x79839a8, 0x30c2b36, 0x6e99cef, 0x32b081e, 0x6000000
+    broadcast 0x440eb42, 0xec5594e, 0x74eaea8, 0x9c73b9f, 0x563e511, 0x6ab1bd2, 0x448960e, 0x5629459, 0xd4ac8c7, 0xc70388d
+    broadcast 0x8f9b92d, 0xc7a7e73, 0x62aa81a, 0x6000000, 0xe12b28, 0x7525291, 0x3e2bdd8, 0x501d378, 0x3ac7993, 0x526460a
+    broadcast 0x3bb3517, 0x4321c78, 0x5758d2b, 0x4d7fee5, 0x5ed8df7, 0x590e184, 0x2ff9ffc, 0x0, 0xe0068cb, 0x64ec353
+    broadcast 0x8e6f940, 0x85ef12a, 0xe086720, 0x9338f56, 0xadee222, 0x57c55b5, 0x187d660, 0xc90c3ae, 0xce40d36, 0x9fbf014
+    broadcast 0x248f122, 0x0, 0x1599ae8a, 0x10b23b40, 0xfc79c1d, 0xe4043a5, 0x1498967c, 0xdba9b9f, 0x13f5b845, 0xa18fea2
+    broadcast 0x9d1e657, 0x10a36dcb, 0x14c99c4f, 0xf7fa956, 0x7d03dd8, 0x0, 0x79945bf, 0xa6377ed, 0x6e0a2dd, 0x5e1527b
+    broadcast 0x6902f5c, 0x4870c49, 0x916d623, 0x49ca8ed, 0x84a0ff7, 0x412aa1d, 0x7e58f19, 0x583b942, 0x5874cb6, 0x0
+    broadcast 0x195d3476, 0x102208d8, 0xd9f73b3, 0x1317327e, 0x11d326f4, 0xe5ee500, 0xc3e53d4, 0x9cc2f2b, 0x9a0f4b8
+    broadcast 0x19f2b830, 0x15fa7eb2, 0x16f7e6ea, 0x9c24574, 0xcc2a567, 0x22b81d09, 0x26cbf8f8, 0x1d8472fa, 0x2178ba28
+    broadcast 0x1d9b8481, 0x1ea924b8, 0x201270c6, 0x16b75261, 0x17714a71, 0x2ab697c6, 0x2808080f, 0x26a88f95, 0x124934b9
+    broadcast 0xcc2a567, 0x95ae893, 0x16a9f020, 0xfe4ff47, 0xe6187aa, 0xbc85d8d, 0x104a3fb8, 0x13d41cf2, 0xceb2336
+    broadcast 0xdd055b9, 0x10c3df96, 0x120d895d, 0xfb0a8ab, 0x886ef45, 0x0, 0xb5ccbab, 0x9d34585, 0x4b87a73, 0xab84154
+    broadcast 0x3cabfd4, 0x52b55aa, 0x15f71b2, 0x44fd976, 0x8191e58, 0xd61f482, 0x916717c, 0xcfbf6d6, 0x7795452, 0xcc2a567
+    broadcast 0xd1e6e7f, 0x1619bdb8, 0xdbcd6dd, 0x13387683, 0x902ee05, 0x10ee8919, 0xc1cb881, 0xc9e53bf, 0xd9f641a
+    broadcast 0x1a1329fb, 0x133e6bc0, 0x1728e63f, 0xa78f6e1, 0xcc2a567, 0x1c1a2d4, 0xc467833, 0x9045c6a, 0x880352f
+    broadcast 0x5382e31, 0xbc3336f, 0xabd46cf, 0x84e7a49, 0x58645c2, 0xcb13579, 0xa27fa44, 0xa2cef69, 0x2ffa28f, 0x0
+    broadcast 0x7b7845d, 0x4559307, 0x171b8c0, 0x9f4b2b, 0x666dbb0, 0x4984882, 0x6e911e5, 0x515d3ad, 0x116d41c, 0x4dab598
+    broadcast 0x5f8f225, 0x55cce77, 0x221b2e4, 0x0, 0xec593f5, 0x725253a, 0x76d0557, 0x5ac0e81, 0xacab694, 0x5e54a77
+    broadcast 0xeb070b5, 0x983c0d6, 0x6a2ceeb, 0x533ed5b, 0x7763f57, 0x5d3a7ff, 0x28068f2, 0x0, 0x70e0f98, 0x2cf9233
+    broadcast 0x5fb4c97, 0x50cc356, 0x463dae4, 0x14d01f5, 0x7c75ed0, 0x46ded29, 0x58bfacf, 0x5937c3, 0x17d4d32, 0x76d988
+    broadcast 0x5eb60e, 0x0, 0xfb48fee, 0x6b5d1cf, 0x2be4263, 0x6922458, 0x87a3006, 0x83ec864, 0x7bb22a0, 0x8353542
+    broadcast 0x15ab6d8, 0xaa47072, 0xc03386b, 0xb6f285e, 0x66fff18, 0x6c2a567, 0x17a31732, 0xe7989a4, 0xddb2d8c, 0xf1d4965
+    broadcast 0xe69bf88, 0x1028b7be, 0x16849328, 0x10bf803c, 0x6f76a3e, 0x12d6dec9, 0x11baf1ea, 0x10820fcb, 0x6ceb7b9
+    broadcast 0x6c2a567, 0x7ee8744, 0x7c3b7d5, 0xb1ceb29, 0x88b250d, 0x5ef8f82, 0x7e9ef5a, 0xec97088, 0x88a4afa, 0x59cb366
+    broadcast 0x8326e57, 0x5b7b97f, 0x512e76d, 0x5eb8a1, 0x0, 0x7fd0b91, 0x2603ec8, 0x14c89a3, 0x5f2d92d, 0x2135456
+    broadcast 0x3a67fe2, 0xd210bb, 0x31f6195, 0x43e2bc, 0x5c9bada, 0x60a4646, 0x61259e7, 0x44e4c34, 0x6c2a567, 0x8dd833d
+    broadcast 0x754646a, 0x66e2835, 0x9713ae4, 0x39f08f4, 0xa436d47, 0x7d42273, 0x73bbf66, 0x549b53, 0xda2f16e, 0xa44b293
+    broadcast 0xaae67cc, 0x44e4ec7, 0x6c2a567, 0xe077ac, 0x4f425a2, 0x5219e92, 0x37e61b7, 0x18bb49e, 0x69ced65, 0x70211b8
+    broadcast 0x41c5dd1, 0x10b897, 0x7d93694, 0x43a6c4d, 0x49c0de5, 0x293
+
+routine carry_27_evaluate_3_stride15
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 480(%rdi)
+    vmovdqa %ymm4, 960(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1440(%rdi)
+    vmovdqa %ymm15, 1920(%rdi)
+    vmovdqa %ymm13, 2400(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 2880(%rdi)
+    vmovdqa %ymm15, 3360(%rdi)
+    vmovdqa %ymm6, 3840(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 4320(%rdi)
+    vmovdqa %ymm15, 4800(%rdi)
+    vmovdqa %ymm10, 5280(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 5760(%rdi)
+    vmovdqa %ymm15, 6240(%rdi)
+    vmovdqa %ymm13, 6720(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 7200(%rdi)
+    vmovdqa %ymm15, 7680(%rdi)
+    vmovdqa %ymm11, 8160(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 8640(%rdi)
+    vmovdqa %ymm15, 9120(%rdi)
+    vmovdqa %ymm5, 9600(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 10080(%rdi)
+    vmovdqa %ymm15, 10560(%rdi)
+    vmovdqa %ymm13, 11040(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 11520(%rdi)
+    vmovdqa %ymm15, 12000(%rdi)
+    vmovdqa %ymm7, 12480(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
+    ret
+
+routine fold_15x14_p8192d
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 8, 14, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 7, 14, 256(%rdi), 256(%rsi), 0(%rcx), 1, 1
+    next_point 78, 15, 14
     ret
 
 constant fold198_p8192d
@@ -1689,181 +3843,123 @@ constant fold198_p8192d
     broadcast 0x49f219d, 0x55cce77, 0x6e99cef, 0x61259e7, 0x50cdfba, 0x76d988, 0x590e184, 0x49c0de5, 0x273e3e, 0x221b2e4
     broadcast 0x32b081e, 0x44e4c34, 0x52896a8, 0x5eb60e, 0x2ff9ffc, 0x293
 
-routine product_94x106_depth3
-    add $6784, %rdx
-    sum 53, -6784(%rdx), 0(%rsi), 1696(%rsi), 41
-    sum 53, -5088(%rdx), 0(%rcx), 1696(%rcx), 53
-    invoke product_53x53_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_53x53_depth2, -3392(%rdx), -6784(%rdx), -5088(%rdx)
-    invoke product_41x53_depth2, 3392(%rdi), 1696(%rsi), 1696(%rcx)
-    interpolate 41, 53, 0(%rdi), -3392(%rdx), 1
-    interpolate 12, 53, 1312(%rdi), -2080(%rdx), 0
-    sub $6784, %rdx
-    ret
-
-routine product_53x53_depth2
-    add $3456, %rdx
-    sum 27, -3456(%rdx), 0(%rsi), 864(%rsi), 26
-    sum 27, -2592(%rdx), 0(%rcx), 864(%rcx), 26
-    invoke product_27x27_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_27x27_depth1, -1728(%rdx), -3456(%rdx), -2592(%rdx)
-    invoke product_26x26_depth1, 1728(%rdi), 864(%rsi), 864(%rcx)
-    interpolate 25, 27, 0(%rdi), -1728(%rdx), 1
-    interpolate 2, 27, 800(%rdi), -928(%rdx), 0
-    sub $3456, %rdx
-    ret
-
-routine product_41x53_depth2
-    add $3456, %rdx
-    sum 27, -3456(%rdx), 0(%rsi), 864(%rsi), 14
-    sum 27, -2592(%rdx), 0(%rcx), 864(%rcx), 26
-    invoke product_27x27_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_27x27_depth1, -1728(%rdx), -3456(%rdx), -2592(%rdx)
-    invoke product_14x26_depth0, 1728(%rdi), 864(%rsi), 864(%rcx)
-    interpolate 13, 27, 0(%rdi), -1728(%rdx), 1
-    interpolate 14, 27, 416(%rdi), -1312(%rdx), 0
-    sub $3456, %rdx
-    ret
-
-routine product_14x26_depth0
-    strip 7, 26, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 7, 26, 224(%rdi), 224(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_94x106_depth3
-    add $6400, %rdx
-    invoke product_94x106_depth3, -6400(%rdx), 0(%rsi), 0(%rcx)
-    sum 199, 0(%rdi), 0(%rdi), -6400(%rdx), 199
-    sub $6400, %rdx
-    ret
-
-routine product_106x106_depth3
-    add $6784, %rdx
-    sum 53, -6784(%rdx), 0(%rsi), 1696(%rsi), 53
-    sum 53, -5088(%rdx), 0(%rcx), 1696(%rcx), 53
-    invoke product_53x53_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_53x53_depth2, -3392(%rdx), -6784(%rdx), -5088(%rdx)
-    invoke product_53x53_depth2, 3392(%rdi), 1696(%rsi), 1696(%rcx)
-    interpolate 53, 53, 0(%rdi), -3392(%rdx), 1
-    sub $6784, %rdx
-    ret
-
-routine add_product_106x106_depth3
-    add $6784, %rdx
-    invoke product_106x106_depth3, -6784(%rdx), 0(%rsi), 0(%rcx)
-    sum 211, 0(%rdi), 0(%rdi), -6784(%rdx), 211
-    sub $6784, %rdx
-    ret
-
-routine unpack_p9216
-    unpack 144, 27, 4, 342, 0(%rdi), 0(%rsi)
-    ret
-
 exported csidh_avx2_p9216_product
     mov %rdx, %rcx
-    lea 43840(%rdi), %rdx
-    invoke unpack_p9216, 21952(%rdi), 0(%rsi)
-    invoke unpack_p9216, 32896(%rdi), 0(%rcx)
-    clear 2, 21888(%rdi)
-    invoke product_342x342_depth5, 0(%rdi), 21952(%rdi), 32896(%rdi)
+    lea 149600(%rdi), %rdx
+    invoke unpack_p9216, 112448(%rdi), 0(%rcx)
+    invoke unpack_p9216, 75296(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 75296(%rdi), 112448(%rdi)
+    call product_43_depth2
+    clear 1, 2752(%rdi)
+    next_point 87, 43, 43
     vzeroupper
     ret
 
-routine product_342x342_depth5
-    add $21888, %rdx
-    sum 171, -21888(%rdx), 0(%rsi), 5472(%rsi), 171
-    sum 171, -16416(%rdx), 0(%rcx), 5472(%rcx), 171
-    invoke product_171x171_depth4, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_171x171_depth4, -10944(%rdx), -21888(%rdx), -16416(%rdx)
-    invoke product_171x171_depth4, 10944(%rdi), 5472(%rsi), 5472(%rcx)
-    interpolate 171, 171, 0(%rdi), -10944(%rdx), 1
-    sub $21888, %rdx
+routine unpack_p9216
+    unpack 144, 27, 4, 3, 43, 0(%rdi), 0(%rsi)
+    mov $43, %eax
+    jmp evaluate_3_stride43
+
+routine evaluate_3_stride43
+1:
+    vmovdqa 0(%rdi), %ymm0
+    vmovdqa 24768(%rdi), %ymm1
+    vmovdqa 8256(%rdi), %ymm2
+    vmovdqa 33024(%rdi), %ymm3
+    vmovdqa 2752(%rdi), %ymm4
+    vmovdqa 27520(%rdi), %ymm5
+    vmovdqa 11008(%rdi), %ymm6
+    vmovdqa 35776(%rdi), %ymm7
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm15, 1376(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 4128(%rdi)
+    vmovdqa %ymm15, 5504(%rdi)
+    vmovdqa %ymm13, 6880(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm15, 9632(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 12384(%rdi)
+    vmovdqa %ymm15, 13760(%rdi)
+    vmovdqa %ymm10, 15136(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 16512(%rdi)
+    vmovdqa %ymm15, 17888(%rdi)
+    vmovdqa %ymm13, 19264(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 20640(%rdi)
+    vmovdqa %ymm15, 22016(%rdi)
+    vmovdqa %ymm11, 23392(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm15, 26144(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 28896(%rdi)
+    vmovdqa %ymm15, 30272(%rdi)
+    vmovdqa %ymm13, 31648(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm15, 34400(%rdi)
+    next_block 1, 0
     ret
 
-routine product_171x171_depth4
-    add $11008, %rdx
-    sum 86, -11008(%rdx), 0(%rsi), 2752(%rsi), 85
-    sum 86, -8256(%rdx), 0(%rcx), 2752(%rcx), 85
-    invoke product_86x86_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_86x86_depth3, -5504(%rdx), -11008(%rdx), -8256(%rdx)
-    invoke product_85x85_depth3, 5504(%rdi), 2752(%rsi), 2752(%rcx)
-    interpolate 84, 86, 0(%rdi), -5504(%rdx), 1
-    interpolate 2, 86, 2688(%rdi), -2816(%rdx), 0
-    sub $11008, %rdx
+routine product_43_depth2
+    add $2816, %rdx
+    sum 22, -2816(%rdx), 0(%rsi), 704(%rsi), 21
+    sum 22, -2112(%rdx), 0(%rcx), 704(%rcx), 21
+    invoke product_22_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_22_depth1, -1408(%rdx), -2816(%rdx), -2112(%rdx)
+    invoke product_21_depth1, 1408(%rdi), 704(%rsi), 704(%rcx)
+    interpolate 20, 22, 0(%rdi), -1408(%rdx), 1
+    interpolate 2, 22, 640(%rdi), -768(%rdx), 0
+    sub $2816, %rdx
     ret
 
-routine product_86x86_depth3
-    add $5504, %rdx
-    sum 43, -5504(%rdx), 0(%rsi), 1376(%rsi), 43
-    sum 43, -4128(%rdx), 0(%rcx), 1376(%rcx), 43
-    invoke product_43x43_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_43x43_depth2, -2752(%rdx), -5504(%rdx), -4128(%rdx)
-    invoke product_43x43_depth2, 2752(%rdi), 1376(%rsi), 1376(%rcx)
-    interpolate 43, 43, 0(%rdi), -2752(%rdx), 1
-    sub $5504, %rdx
+routine product_22_depth1
+    add $1408, %rdx
+    sum 11, -1408(%rdx), 0(%rsi), 352(%rsi), 11
+    sum 11, -1056(%rdx), 0(%rcx), 352(%rcx), 11
+    invoke product_11_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_11_depth0, -704(%rdx), -1408(%rdx), -1056(%rdx)
+    invoke product_11_depth0, 704(%rdi), 352(%rsi), 352(%rcx)
+    interpolate 11, 11, 0(%rdi), -704(%rdx), 1
+    sub $1408, %rdx
     ret
 
-routine product_85x85_depth3
-    add $5504, %rdx
-    sum 43, -5504(%rdx), 0(%rsi), 1376(%rsi), 42
-    sum 43, -4128(%rdx), 0(%rcx), 1376(%rcx), 42
-    invoke product_43x43_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_43x43_depth2, -2752(%rdx), -5504(%rdx), -4128(%rdx)
-    invoke product_42x42_depth2, 2752(%rdi), 1376(%rsi), 1376(%rcx)
-    interpolate 41, 43, 0(%rdi), -2752(%rdx), 1
-    interpolate 2, 43, 1312(%rdi), -1440(%rdx), 0
-    sub $5504, %rdx
+routine product_11_depth0
+    strip 6, 11, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
+    strip 5, 11, 192(%rdi), 192(%rsi), 0(%rcx), 1, 0
     ret
 
-routine product_42x42_depth2
-    add $2688, %rdx
-    sum 21, -2688(%rdx), 0(%rsi), 672(%rsi), 21
-    sum 21, -2016(%rdx), 0(%rcx), 672(%rcx), 21
-    invoke product_21x21_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_21x21_depth1, -1344(%rdx), -2688(%rdx), -2016(%rdx)
-    invoke product_21x21_depth1, 1344(%rdi), 672(%rsi), 672(%rcx)
-    interpolate 21, 21, 0(%rdi), -1344(%rdx), 1
-    sub $2688, %rdx
+routine product_21_depth1
+    add $1408, %rdx
+    sum 11, -1408(%rdx), 0(%rsi), 352(%rsi), 10
+    sum 11, -1056(%rdx), 0(%rcx), 352(%rcx), 10
+    invoke product_11_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
+    invoke product_11_depth0, -704(%rdx), -1408(%rdx), -1056(%rdx)
+    invoke product_10_depth0, 704(%rdi), 352(%rsi), 352(%rcx)
+    interpolate 9, 11, 0(%rdi), -704(%rdx), 1
+    interpolate 2, 11, 288(%rdi), -416(%rdx), 0
+    sub $1408, %rdx
     ret
 
 exported csidh_avx2_p9216_square
     mov %rdx, %rcx
-    lea 43840(%rdi), %rdx
-    invoke unpack_p9216, 21952(%rdi), 0(%rsi)
-    clear 2, 21888(%rdi)
-    invoke square_342_depth4, 0(%rdi), 21952(%rdi), 32896(%rdi)
+    lea 149600(%rdi), %rdx
+    invoke unpack_p9216, 75296(%rdi), 0(%rsi)
+    for_each_point 27, 0(%rdi), 75296(%rdi), 112448(%rdi)
+    call square_43_depth1
+    clear 1, 2752(%rdi)
+    next_point 87, 43, 43
     vzeroupper
-    ret
-
-routine square_342_depth4
-    add $21888, %rdx
-    sum 171, -21888(%rdx), 0(%rsi), 5472(%rsi), 171
-    invoke square_171_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_171_depth3, -10944(%rdx), -21888(%rdx), -16416(%rdx)
-    invoke square_171_depth3, 10944(%rdi), 5472(%rsi), 5472(%rcx)
-    interpolate 171, 171, 0(%rdi), -10944(%rdx), 1
-    sub $21888, %rdx
-    ret
-
-routine square_171_depth3
-    add $11008, %rdx
-    sum 86, -11008(%rdx), 0(%rsi), 2752(%rsi), 85
-    invoke square_86_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_86_depth2, -5504(%rdx), -11008(%rdx), -8256(%rdx)
-    invoke square_85_depth2, 5504(%rdi), 2752(%rsi), 2752(%rcx)
-    interpolate 84, 86, 0(%rdi), -5504(%rdx), 1
-    interpolate 2, 86, 2688(%rdi), -2816(%rdx), 0
-    sub $11008, %rdx
-    ret
-
-routine square_86_depth2
-    add $5504, %rdx
-    sum 43, -5504(%rdx), 0(%rsi), 1376(%rsi), 43
-    invoke square_43_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_43_depth1, -2752(%rdx), -5504(%rdx), -4128(%rdx)
-    invoke square_43_depth1, 2752(%rdi), 1376(%rsi), 1376(%rcx)
-    interpolate 43, 43, 0(%rdi), -2752(%rdx), 1
-    sub $5504, %rdx
     ret
 
 routine square_43_depth1
@@ -1889,141 +3985,411 @@ routine square_21_depth0
     square_strip 7, 7, 896(%rdi), 448(%rsi), 1
     ret
 
-routine square_85_depth2
-    add $5504, %rdx
-    sum 43, -5504(%rdx), 0(%rsi), 1376(%rsi), 42
-    invoke square_43_depth1, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_43_depth1, -2752(%rdx), -5504(%rdx), -4128(%rdx)
-    invoke square_42_depth1, 2752(%rdi), 1376(%rsi), 1376(%rcx)
-    interpolate 41, 43, 0(%rdi), -2752(%rdx), 1
-    interpolate 2, 43, 1312(%rdi), -1440(%rdx), 0
-    sub $5504, %rdx
-    ret
-
-routine square_42_depth1
-    add $2688, %rdx
-    sum 21, -2688(%rdx), 0(%rsi), 672(%rsi), 21
-    invoke square_21_depth0, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke square_21_depth0, -1344(%rdx), -2688(%rdx), -2016(%rdx)
-    invoke square_21_depth0, 1344(%rdi), 672(%rsi), 672(%rcx)
-    interpolate 21, 21, 0(%rdi), -1344(%rdx), 1
-    sub $2688, %rdx
-    ret
-
 exported csidh_avx2_p9216_add_product
     mov %rdx, %rcx
-    lea 43840(%rdi), %rdx
-    invoke unpack_p9216, 21952(%rdi), 0(%rsi)
-    invoke unpack_p9216, 32896(%rdi), 0(%rcx)
-    add $21888, %rdx
-    invoke product_342x342_depth5, 43840(%rdi), 21952(%rdi), 32896(%rdi)
-    carry 1, 27, 683, 0(%rdi), 43840(%rdi)
+    lea 149600(%rdi), %rdx
+    invoke unpack_p9216, 75296(%rdi), 0(%rsi)
+    invoke unpack_p9216, 112448(%rdi), 0(%rcx)
+    for_each_point 27, 0(%rdi), 75296(%rdi), 112448(%rdi)
+    add $2752, %rdx
+    invoke product_43_depth2, -2752(%rdx), 0(%rsi), 0(%rcx)
+    sum 85, 0(%rdi), 0(%rdi), -2752(%rdx), 85
+    sub $2752, %rdx
+    next_point 87, 43, 43
     vzeroupper
+    ret
+
+exported csidh_avx2_p9216_carry
+    mov %rdx, %rcx
+    lea 149600(%rdi), %rdx
+    clear 4, 75168(%rdi)
+    invoke_on 86, interpolate_3_stride87, 112448(%rdi), 0(%rdi), 75168(%rdi)
+    invoke_on 86, carry_27_evaluate_3_stride87_times_one, 0(%rdi), 112448(%rdi)
+    vzeroupper
+    ret
+
+routine interpolate_3_stride87
+1:
+    vmovdqa 0(%rsi), %ymm0
+    vpaddq 5536(%rsi), %ymm0, %ymm0
+    vmovdqa 8352(%rsi), %ymm1
+    vpaddq 13888(%rsi), %ymm1, %ymm1
+    vmovdqa 16704(%rsi), %ymm2
+    vpaddq 22240(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 25056(%rsi), %ymm2
+    vpaddq 30592(%rsi), %ymm2, %ymm2
+    vmovdqa 33408(%rsi), %ymm3
+    vpaddq 38944(%rsi), %ymm3, %ymm3
+    vmovdqa 41760(%rsi), %ymm4
+    vpaddq 47296(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 50112(%rsi), %ymm4
+    vpaddq 55648(%rsi), %ymm4, %ymm4
+    vmovdqa 58464(%rsi), %ymm5
+    vpaddq 64000(%rsi), %ymm5, %ymm5
+    vmovdqa 66816(%rsi), %ymm6
+    vpaddq 72352(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm2, 32(%rdi)
+    vmovdqa %ymm1, 64(%rdi)
+    vmovdqa %ymm3, 96(%rdi)
+    vmovdqa 2784(%rsi), %ymm0
+    vpsubq 0(%rsi), %ymm0, %ymm0
+    vpsubq 5568(%rsi), %ymm0, %ymm0
+    vmovdqa 11136(%rsi), %ymm1
+    vpsubq 8352(%rsi), %ymm1, %ymm1
+    vpsubq 13920(%rsi), %ymm1, %ymm1
+    vmovdqa 19488(%rsi), %ymm2
+    vpsubq 16704(%rsi), %ymm2, %ymm2
+    vpsubq 22272(%rsi), %ymm2, %ymm2
+    vpsubq %ymm0, %ymm1, %ymm1
+    vpsubq %ymm2, %ymm1, %ymm1
+    vpaddq 32(%rcx), %ymm0, %ymm0
+    vmovdqa %ymm2, 32(%rcx)
+    vmovdqa 27840(%rsi), %ymm2
+    vpsubq 25056(%rsi), %ymm2, %ymm2
+    vpsubq 30624(%rsi), %ymm2, %ymm2
+    vmovdqa 36192(%rsi), %ymm3
+    vpsubq 33408(%rsi), %ymm3, %ymm3
+    vpsubq 38976(%rsi), %ymm3, %ymm3
+    vmovdqa 44544(%rsi), %ymm4
+    vpsubq 41760(%rsi), %ymm4, %ymm4
+    vpsubq 47328(%rsi), %ymm4, %ymm4
+    vpsubq %ymm2, %ymm3, %ymm3
+    vpsubq %ymm4, %ymm3, %ymm3
+    vpaddq 64(%rcx), %ymm2, %ymm2
+    vmovdqa %ymm4, 64(%rcx)
+    vmovdqa 52896(%rsi), %ymm4
+    vpsubq 50112(%rsi), %ymm4, %ymm4
+    vpsubq 55680(%rsi), %ymm4, %ymm4
+    vmovdqa 61248(%rsi), %ymm5
+    vpsubq 58464(%rsi), %ymm5, %ymm5
+    vpsubq 64032(%rsi), %ymm5, %ymm5
+    vmovdqa 69600(%rsi), %ymm6
+    vpsubq 66816(%rsi), %ymm6, %ymm6
+    vpsubq 72384(%rsi), %ymm6, %ymm6
+    vpsubq %ymm4, %ymm5, %ymm5
+    vpsubq %ymm6, %ymm5, %ymm5
+    vpaddq 96(%rcx), %ymm4, %ymm4
+    vmovdqa %ymm6, 96(%rcx)
+    vpsubq %ymm0, %ymm2, %ymm2
+    vpsubq %ymm4, %ymm2, %ymm2
+    vpaddq 0(%rcx), %ymm0, %ymm0
+    vpsubq %ymm1, %ymm3, %ymm3
+    vpsubq %ymm5, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm1, %ymm1
+    vmovdqa %ymm5, 0(%rcx)
+    vmovdqa %ymm0, 128(%rdi)
+    vmovdqa %ymm2, 160(%rdi)
+    vmovdqa %ymm1, 192(%rdi)
+    vmovdqa %ymm3, 224(%rdi)
+    next_block 8, 1
+    ret
+
+routine carry_27_evaluate_3_stride87_times_one
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpxor %ymm1, %ymm1, %ymm1
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpxor %ymm5, %ymm5, %ymm5
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpxor %ymm2, %ymm2, %ymm2
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpxor %ymm6, %ymm6, %ymm6
+    vpaddq %ymm0, %ymm4, %ymm15
+    vpxor %ymm4, %ymm4, %ymm4
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 2784(%rdi)
+    vmovdqa %ymm4, 5568(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 8352(%rdi)
+    vmovdqa %ymm15, 11136(%rdi)
+    vmovdqa %ymm13, 13920(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vpxor %ymm6, %ymm6, %ymm6
+    vmovdqa %ymm2, 16704(%rdi)
+    vmovdqa %ymm15, 19488(%rdi)
+    vmovdqa %ymm6, 22272(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpxor %ymm9, %ymm9, %ymm9
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpxor %ymm11, %ymm11, %ymm11
+    vpaddq %ymm8, %ymm10, %ymm15
+    vpxor %ymm10, %ymm10, %ymm10
+    vmovdqa %ymm8, 25056(%rdi)
+    vmovdqa %ymm15, 27840(%rdi)
+    vmovdqa %ymm10, 30624(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 33408(%rdi)
+    vmovdqa %ymm15, 36192(%rdi)
+    vmovdqa %ymm13, 38976(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vpxor %ymm11, %ymm11, %ymm11
+    vmovdqa %ymm9, 41760(%rdi)
+    vmovdqa %ymm15, 44544(%rdi)
+    vmovdqa %ymm11, 47328(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpxor %ymm3, %ymm3, %ymm3
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpxor %ymm7, %ymm7, %ymm7
+    vpaddq %ymm1, %ymm5, %ymm15
+    vpxor %ymm5, %ymm5, %ymm5
+    vmovdqa %ymm1, 50112(%rdi)
+    vmovdqa %ymm15, 52896(%rdi)
+    vmovdqa %ymm5, 55680(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vpxor %ymm13, %ymm13, %ymm13
+    vmovdqa %ymm12, 58464(%rdi)
+    vmovdqa %ymm15, 61248(%rdi)
+    vmovdqa %ymm13, 64032(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vpxor %ymm7, %ymm7, %ymm7
+    vmovdqa %ymm3, 66816(%rdi)
+    vmovdqa %ymm15, 69600(%rdi)
+    vmovdqa %ymm7, 72384(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
 exported csidh_avx2_p9216_reduce
     mov %rdx, %rcx
-    lea 43840(%rdi), %rdx
-    carry 2, 27, 160, 0(%rdi)
-    invoke add_product_160x141_depth4, 6432(%rdi), 0(%rdi), fold201_p9216+0(%rip)
-    carry 2, 27, 184, 5120(%rdi)
-    invoke add_product_184x141_depth4, 11552(%rdi), 5120(%rdi), fold201_p9216+0(%rip)
-    pack 144, 27, 0(%rsi), 11008(%rdi)
+    lea 149600(%rdi), %rdx
+    clear 4, 75168(%rdi)
+    invoke_on 25, interpolate_3_stride87, 112448(%rdi), 0(%rdi), 75168(%rdi)
+    invoke_on 24, carry_27_evaluate_3_stride24, 75296(%rdi), 112448(%rdi)
+    invoke fold_24x18_p9216, 800(%rdi), 75296(%rdi), rows200_p9216+0(%rip)
+    invoke_on 19, interpolate_3_stride87, 118848(%rdi), 800(%rdi), 75168(%rdi)
+    invoke_on 19, carry_27_evaluate_3_stride19, 75296(%rdi), 118592(%rdi)
+    invoke fold_19x18_p9216, 1568(%rdi), 75296(%rdi), rows200_p9216+0(%rip)
+    invoke_on 42, interpolate_3_stride87, 123712(%rdi), 1408(%rdi), 75168(%rdi)
+    pack 144, 27, 0(%rsi), 123456(%rdi)
     vzeroupper
     ret
 
-constant fold201_p9216
-    broadcast 0x6a72000, 0xc8807f, 0x46a7597, 0x2064e27, 0x663ed62, 0x3a3bae5, 0x11b64d3, 0x5d968f5, 0x2f8ed05, 0x1bfdc08
-    broadcast 0x655b5d3, 0x16c5caf, 0x6c3b7b3, 0x5e3f5d0, 0x4c772f7, 0x49aa6f6, 0x774fea5, 0x966fc0, 0x76f003e, 0x352cc9b
-    broadcast 0x198fa67, 0x5b66a19, 0x1ca5fad, 0x40f7936, 0x1390b28, 0x47f58bd, 0x56e67a5, 0x3f20e, 0x525a088, 0x2760323
-    broadcast 0x42159c0, 0x5569fcd, 0x63b1373, 0x40bef6, 0x13c6298, 0x613f115, 0x7e4e480, 0x779ccd0, 0x3c84dca, 0x276ca2
-    broadcast 0x3f92511, 0x34f28b5, 0x441cd4a, 0x32e3082, 0x628f283, 0x6754024, 0x2c81a63, 0x7745bcf, 0x75d1f8c, 0x70df878
-    broadcast 0x6432339, 0x6986d4f, 0x7625d3b, 0x4704008, 0x19c2cb1, 0x8c4bec, 0x4545c43, 0x3990c56, 0x3a0685d, 0xbf8f6
-    broadcast 0x19efa64, 0xbfae73, 0x105c072, 0x449d345, 0x3376f25, 0x30a97a5, 0x3c1cacf, 0x367e474, 0x6d768af, 0x7c33943
-    broadcast 0x532fa29, 0x176cc1c, 0x2685d8e, 0x3343f18, 0x183ee0c, 0x7a3489d, 0x5c1ec8b, 0x99a431, 0x36ed3fd, 0x74d0b73
-    broadcast 0x289b66f, 0x6facce0, 0x1f576d5, 0x8c02f5, 0x6c15f4, 0x429c057, 0x51cb61c, 0x2f93bf, 0x70ff5a5, 0x7a3113d
-    broadcast 0x4f380d, 0x3ab8924, 0x4aa61b7, 0x58babb, 0x72f40f2, 0x207ad36, 0x55a846d, 0x7c6eccc, 0x702bbf1, 0x3276b28
-    broadcast 0x539823c, 0x4fcc141, 0x521bd4b, 0x5aac305, 0x5dbbae3, 0x1cae1ba, 0xda3d40, 0x1f2ff2, 0xabfb9a, 0x4011e65
-    broadcast 0x4b1c060, 0x6ff4e3d, 0x4f17ff0, 0x3d5b769, 0x19bfc9d, 0x4926e07, 0x7e35105, 0xdae5fa, 0x7590a19, 0x602f35a
-    broadcast 0x6143d0b, 0x31fd8e9, 0x27cad, 0x949bdf, 0x20951d6, 0x6035120, 0x5bbdb49, 0x629c40a, 0x4758e09, 0xe9b4b8
-    broadcast 0x60ccf97, 0x7c013c8, 0x24a541d, 0x64d6929, 0x5ef46ea, 0x59a38ca, 0x7d9838f, 0x15f7a86, 0x3f5064f, 0x272ad53
-    broadcast 0xe3
-
-routine product_160x141_depth4
-    add $10240, %rdx
-    sum 80, -10240(%rdx), 0(%rsi), 2560(%rsi), 80
-    sum 80, -7680(%rdx), 0(%rcx), 2560(%rcx), 61
-    invoke product_80x80_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_80x80_depth3, -5120(%rdx), -10240(%rdx), -7680(%rdx)
-    invoke product_80x61_depth3, 5120(%rdi), 2560(%rsi), 2560(%rcx)
-    interpolate 61, 80, 0(%rdi), -5120(%rdx), 1
-    interpolate 19, 80, 1952(%rdi), -3168(%rdx), 0
-    sub $10240, %rdx
+routine carry_27_evaluate_3_stride24
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 768(%rdi)
+    vmovdqa %ymm4, 1536(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 2304(%rdi)
+    vmovdqa %ymm15, 3072(%rdi)
+    vmovdqa %ymm13, 3840(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 4608(%rdi)
+    vmovdqa %ymm15, 5376(%rdi)
+    vmovdqa %ymm6, 6144(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 6912(%rdi)
+    vmovdqa %ymm15, 7680(%rdi)
+    vmovdqa %ymm10, 8448(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 9216(%rdi)
+    vmovdqa %ymm15, 9984(%rdi)
+    vmovdqa %ymm13, 10752(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 11520(%rdi)
+    vmovdqa %ymm15, 12288(%rdi)
+    vmovdqa %ymm11, 13056(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 13824(%rdi)
+    vmovdqa %ymm15, 14592(%rdi)
+    vmovdqa %ymm5, 15360(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 16128(%rdi)
+    vmovdqa %ymm15, 16896(%rdi)
+    vmovdqa %ymm13, 17664(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 18432(%rdi)
+    vmovdqa %ymm15, 19200(%rdi)
+    vmovdqa %ymm7, 19968(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine product_80x61_depth3
-    add $5120, %rdx
-    sum 40, -5120(%rdx), 0(%rsi), 1280(%rsi), 40
-    sum 40, -3840(%rdx), 0(%rcx), 1280(%rcx), 21
-    invoke product_40x40_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_40x40_depth2, -2560(%rdx), -5120(%rdx), -3840(%rdx)
-    invoke product_40x21_depth0, 2560(%rdi), 1280(%rsi), 1280(%rcx)
-    interpolate 21, 40, 0(%rdi), -2560(%rdx), 1
-    interpolate 19, 40, 672(%rdi), -1888(%rdx), 0
-    sub $5120, %rdx
+routine fold_24x18_p9216
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 8, 18, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 8, 18, 256(%rdi), 256(%rsi), 0(%rcx), 1, 1
+    strip 8, 18, 512(%rdi), 512(%rsi), 0(%rcx), 1, 1
+    next_point 87, 24, 18
     ret
 
-routine product_40x21_depth0
-    strip 10, 21, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 10, 21, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
-    strip 10, 21, 640(%rdi), 640(%rsi), 0(%rcx), 1, 0
-    strip 10, 21, 960(%rdi), 960(%rsi), 0(%rcx), 1, 0
+constant rows200_p9216
+    broadcast 0x0, 0x5d968f5, 0x49aa6f6, 0x40f7936, 0x5569fcd, 0x276ca2, 0x7745bcf, 0x8c4bec, 0x449d345, 0x176cc1c
+    broadcast 0x74d0b73, 0x2f93bf, 0x207ad36, 0x5aac305, 0x6ff4e3d, 0x602f35a, 0x629c40a, 0x59a38ca, 0x2064e27, 0x745c5a4
+    broadcast 0x7ed7391, 0x4136b44, 0xb6a90e2, 0x3559d24, 0xe0cc91e, 0x9844e2, 0x7b1b7b9, 0x91a14b9, 0x7d90e68, 0x3db1ce3
+    broadcast 0x52f185e, 0x5c9f2f7, 0xb91bc44, 0x6978f39, 0xde9d7d2, 0x80ce61d, 0x2064e27, 0x16c5caf, 0x352cc9b, 0x3f20e
+    broadcast 0x613f115, 0x32e3082, 0x6986d4f, 0xbf8f6, 0x367e474, 0x7a3489d, 0x8c02f5, 0x3ab8924, 0x3276b28, 0x1f2ff2
+    broadcast 0x4926e07, 0x949bdf, 0x7c013c8, 0x272ad53, 0xc8807f, 0x79944fd, 0x53116b6, 0x88ed1f3, 0x5975ec3, 0x3769557
+    broadcast 0xe825447, 0x4255842, 0x7546aea, 0x4ab0b34, 0xe47d853, 0x7d2a4fc, 0x9ce9a02, 0x775a4bf, 0xad505a6, 0x922cc43
+    broadcast 0x71378c2, 0x6f9b350, 0x672898b, 0xee9977c, 0xe3a4d6a, 0xb08c724, 0x13251ca8, 0xd1a05fd, 0x198b019e
+    broadcast 0x4f0ffab, 0x127f88a1, 0xce7f802, 0x12fd9b9f, 0xbd6e8db, 0x11f2c66b, 0xb95f316, 0x104259a7, 0xfbab942
+    broadcast 0x1520f5b3, 0x96c60a3, 0x5aa090c, 0x750527f, 0x90936b4, 0x279f531, 0xd8dbde5, 0x9a370a6, 0xb08ad57, 0xcba769
+    broadcast 0xb2b1db7, 0x83cecce, 0x4b5c34c, 0x40443df, 0x8242c69, 0x4204e57, 0x56d5401, 0x697ecff, 0xe0d7cf1, 0x272ad53
+    broadcast 0xc8807f, 0x1bfdc08, 0x966fc0, 0x47f58bd, 0x40bef6, 0x34f28b5, 0x70df878, 0x3990c56, 0x30a97a5, 0x3343f18
+    broadcast 0x6facce0, 0x7a3113d, 0x7c6eccc, 0x1cae1ba, 0x3d5b769, 0x31fd8e9, 0xe9b4b8, 0x15f7a86, 0x46c3b64, 0x7a3d1d8
+    broadcast 0x64cd9d9, 0x6f55be0, 0x7ba8bc6, 0x9c468d9, 0xb7e3880, 0x458bac9, 0xacdd0e8, 0x3cde349, 0xb248d37, 0x7fbcbf8
+    broadcast 0xcc3ae0d, 0x5cc001f, 0x4b09d63, 0x9232a09, 0x7371de1, 0x15f7a86, 0x3a3bae5, 0x5e3f5d0, 0x5b66a19, 0x2760323
+    broadcast 0x779ccd0, 0x6754024, 0x4704008, 0xbfae73, 0x7c33943, 0x99a431, 0x429c057, 0x58babb, 0x4fcc141, 0x4011e65
+    broadcast 0xdae5fa, 0x6035120, 0x64d6929, 0x0, 0x6a72000, 0x8d255fa, 0xc0fa59b, 0x548845e, 0xb91b340, 0x42091b3
+    broadcast 0xed17b5b, 0x4e0a82f, 0x781426a, 0x3df29aa, 0x9d6c1e2, 0x73f8964, 0x76231a3, 0xb867de8, 0xbf0ce2d, 0xc173065
+    broadcast 0xa9f5213, 0xd73bc59, 0xf115b89, 0x11026a5c, 0x10fb6c9d, 0xa7216f4, 0x198a88d5, 0xd77b4b8, 0x1ccc45e5
+    broadcast 0x68b9b89, 0x11c08f8d, 0x11445ed2, 0xacedacb, 0xf95743f, 0xfc31f07, 0xc51a974, 0x18668d39, 0xeb51e1a
+    broadcast 0x14a9b9f8, 0xfe66a8f, 0x86a3b89, 0x8301462, 0x4ebc702, 0x5299296, 0xdf8d595, 0x9572305, 0xdfaca8a, 0x1aaf35a
+    broadcast 0xa3f4d23, 0xd653528, 0xf818e9, 0x855eadb, 0x860ed64, 0xcb2b8c, 0xc75bf0c, 0x29dedb5, 0xa0a67e5, 0x272ae36
+    broadcast 0xbda1616, 0x10e7e7d5, 0x14151599, 0xf3644c0, 0xd0ed4ce, 0xbb187b2, 0x1c22970c, 0xc1a1ce2, 0xe4da4de
+    broadcast 0x89756ce, 0x12c70597, 0xf31d2ae, 0x162bda60, 0xe2b9ce2, 0x11628233, 0xf3985fb, 0x1195d662, 0x12c83d2e
+    broadcast 0x19037157, 0x23c364fe, 0x2081a661, 0x1af73439, 0x2649c4fd, 0x1e46053e, 0x3029ce4f, 0xf8a7f21, 0x2583256d
+    broadcast 0x1a050424, 0x1d0594f3, 0x1f0fb936, 0x28ab4650, 0x17a9a733, 0x260c3152, 0x1d96a019, 0x27dcee5a, 0x153aeb64
+    broadcast 0xd295b41, 0x12db7d29, 0xc6c90c8, 0xbc0ef79, 0x193af02f, 0x12947d8c, 0x14073743, 0x370623f, 0x1735808f
+    broadcast 0x116dad56, 0xa3e8f5c, 0xfdde688, 0x127f6bf0, 0x97e0a51, 0x14a9af1f, 0xe5d1a1e, 0x164717f8, 0x272ae36
+    broadcast 0x532f616, 0x81591db, 0x8056ffe, 0x9edc062, 0x17d218e, 0x790f5ff, 0xd511bb1, 0x73974b3, 0x6cc6274, 0x4b82d24
+    broadcast 0x8f043b5, 0x7f2494a, 0xec9a8bd, 0x2a51efa, 0x571b406, 0x3225596, 0x6f6844f, 0x55480d5, 0x9f215ce, 0x12c0faa2
+    broadcast 0xf8639c4, 0x10851d45, 0xcbf3c28, 0x10ce5086, 0x135d886a, 0x8fee398, 0x13c295e0, 0x8c0a552, 0x1236ba28
+    broadcast 0xf7a44f7, 0x18e82749, 0xb57fdbf, 0xda5a419, 0xee181ff, 0x13333462, 0x55480d5, 0x4bf1fb8, 0xaab68c7
+    broadcast 0x780c9c6, 0x6975ce3, 0xb421a9a, 0x93d5a87, 0x60c6cb9, 0x1c56ee5, 0xcf6336c, 0x408782e, 0x9467673, 0x787fbad
+    broadcast 0xa1e7e8c, 0x8b2dec5, 0x833f013, 0xbbf2c69, 0xc3cb013, 0x0, 0x6a72000, 0x2f8ed05, 0x774fea5, 0x1390b28
+    broadcast 0x63b1373, 0x3f92511, 0x75d1f8c, 0x4545c43, 0x3376f25, 0x2685d8e, 0x289b66f, 0x70ff5a5, 0x55a846d, 0x5dbbae3
+    broadcast 0x4f17ff0, 0x6143d0b, 0x4758e09, 0x7d9838f, 0xd0b0d62, 0x9bca4b8, 0x90df90c, 0x65eabb0, 0xe1ff7f3, 0xa221794
+    broadcast 0xebf7cc7, 0x5f356a7, 0xa0ed7d4, 0x82a4a19, 0x2f5cc63, 0xbba575c, 0xa9406a9, 0x687b67d, 0xcd4d0f5, 0x81d8ee1
+    broadcast 0x6bfe226, 0x7d98472, 0x663ed62, 0x6c3b7b3, 0x198fa67, 0x525a088, 0x7e4e480, 0x628f283, 0x7625d3b, 0x19efa64
+    broadcast 0x6d768af, 0x5c1ec8b, 0x6c15f4, 0x4aa61b7, 0x539823c, 0xabfb9a, 0x7e35105, 0x20951d6, 0x24a541d, 0xe3
+    broadcast 0xb119597, 0x94ea2d8, 0xee3fee3, 0x6a772cd, 0x777760b, 0x83af25b, 0xda042c5, 0x7f4c4a0, 0x6f939f4, 0x3ec4b9a
+    broadcast 0x47f2d44, 0x75f2db2, 0xc5d405e, 0x6b5f823, 0x68d7c8d, 0x616b9b8, 0xa825da0, 0xbce89de, 0x1290e7cc
+    broadcast 0x14d9cd82, 0x124758f7, 0xfee6d15, 0x1324a855, 0x112bff41, 0x169eccb1, 0xa997f76, 0x13039ccc, 0xd1d0c22
+    broadcast 0xa07f954, 0x1338d05b, 0x16b87fe5, 0xc13b41d, 0x15c9d7ab, 0xddbe6d7, 0x12bbf8a7, 0xbce8ac1, 0x77f5235
+    broadcast 0xb8b2aaa, 0x3635a14, 0x946fa48, 0xbad324a, 0x8f10ce6, 0x8fe89ec, 0x2a4bad6, 0xc0a62d8, 0x930c088, 0x588cc10
+    broadcast 0xbd9a2a9, 0xa5b3f87, 0x55dbbfa, 0xf3c5b1e, 0x7c52d1f, 0x8399b07, 0xe3, 0x46a7597, 0x655b5d3, 0x76f003e
+    broadcast 0x56e67a5, 0x13c6298, 0x441cd4a, 0x6432339, 0x3a0685d, 0x3c1cacf, 0x183ee0c, 0x1f576d5, 0x4f380d, 0x702bbf1
+    broadcast 0xda3d40, 0x19bfc9d, 0x27cad, 0x60ccf97, 0x3f5064f, 0x585da6a, 0xb1d28ca, 0x9395feb, 0x98fc165, 0x504b062
+    broadcast 0x709e7ad, 0x7df4fea, 0x4a628cf, 0x8f4c4f8, 0x4f2c209, 0x7122cf1, 0x77e78ff, 0xc24793c, 0x58bfda0, 0x8f506b6
+    broadcast 0x5be57f6, 0xbfc1681, 0x3f5064f, 0x11b64d3, 0x4c772f7, 0x1ca5fad, 0x42159c0, 0x3c84dca, 0x2c81a63, 0x19c2cb1
+    broadcast 0x105c072, 0x532fa29, 0x36ed3fd, 0x51cb61c, 0x72f40f2, 0x521bd4b, 0x4b1c060, 0x7590a19, 0x5bbdb49, 0x5ef46ea
+    broadcast 0x0
+
+routine carry_27_evaluate_3_stride19
+    begin_carry
+1:
+    limb_mask 27
+    carry_limb 27, %ymm0, 0(%rsi)
+    carry_limb 27, %ymm1, 32(%rsi)
+    carry_limb 27, %ymm2, 64(%rsi)
+    carry_limb 27, %ymm3, 96(%rsi)
+    carry_limb 27, %ymm4, 128(%rsi)
+    carry_limb 27, %ymm5, 160(%rsi)
+    carry_limb 27, %ymm6, 192(%rsi)
+    carry_limb 27, %ymm7, 224(%rsi)
+    vpaddq %ymm0, %ymm1, %ymm8
+    vpaddq %ymm2, %ymm3, %ymm9
+    vpaddq %ymm4, %ymm5, %ymm10
+    vpaddq %ymm6, %ymm7, %ymm11
+    vpaddq %ymm0, %ymm2, %ymm12
+    vpaddq %ymm4, %ymm6, %ymm13
+    vpaddq %ymm0, %ymm4, %ymm15
+    vmovdqa %ymm0, 0(%rdi)
+    vmovdqa %ymm15, 608(%rdi)
+    vmovdqa %ymm4, 1216(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 1824(%rdi)
+    vmovdqa %ymm15, 2432(%rdi)
+    vmovdqa %ymm13, 3040(%rdi)
+    vpaddq %ymm2, %ymm6, %ymm15
+    vmovdqa %ymm2, 3648(%rdi)
+    vmovdqa %ymm15, 4256(%rdi)
+    vmovdqa %ymm6, 4864(%rdi)
+    vpaddq %ymm8, %ymm9, %ymm12
+    vpaddq %ymm10, %ymm11, %ymm13
+    vpaddq %ymm8, %ymm10, %ymm15
+    vmovdqa %ymm8, 5472(%rdi)
+    vmovdqa %ymm15, 6080(%rdi)
+    vmovdqa %ymm10, 6688(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 7296(%rdi)
+    vmovdqa %ymm15, 7904(%rdi)
+    vmovdqa %ymm13, 8512(%rdi)
+    vpaddq %ymm9, %ymm11, %ymm15
+    vmovdqa %ymm9, 9120(%rdi)
+    vmovdqa %ymm15, 9728(%rdi)
+    vmovdqa %ymm11, 10336(%rdi)
+    vpaddq %ymm1, %ymm3, %ymm12
+    vpaddq %ymm5, %ymm7, %ymm13
+    vpaddq %ymm1, %ymm5, %ymm15
+    vmovdqa %ymm1, 10944(%rdi)
+    vmovdqa %ymm15, 11552(%rdi)
+    vmovdqa %ymm5, 12160(%rdi)
+    vpaddq %ymm12, %ymm13, %ymm15
+    vmovdqa %ymm12, 12768(%rdi)
+    vmovdqa %ymm15, 13376(%rdi)
+    vmovdqa %ymm13, 13984(%rdi)
+    vpaddq %ymm3, %ymm7, %ymm15
+    vmovdqa %ymm3, 14592(%rdi)
+    vmovdqa %ymm15, 15200(%rdi)
+    vmovdqa %ymm7, 15808(%rdi)
+    next_block 1, 8
+    end_carry 0(%rsi)
     ret
 
-routine add_product_160x141_depth4
-    add $9632, %rdx
-    invoke product_160x141_depth4, -9632(%rdx), 0(%rsi), 0(%rcx)
-    sum 300, 0(%rdi), 0(%rdi), -9632(%rdx), 300
-    sub $9632, %rdx
-    ret
-
-routine product_184x141_depth4
-    add $11776, %rdx
-    sum 92, -11776(%rdx), 0(%rsi), 2944(%rsi), 92
-    sum 92, -8832(%rdx), 0(%rcx), 2944(%rcx), 49
-    invoke product_92x92_depth3, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_92x92_depth3, -5888(%rdx), -11776(%rdx), -8832(%rdx)
-    invoke product_92x49_depth3, 5888(%rdi), 2944(%rsi), 2944(%rcx)
-    interpolate 49, 92, 0(%rdi), -5888(%rdx), 1
-    interpolate 43, 92, 1568(%rdi), -4320(%rdx), 0
-    sub $11776, %rdx
-    ret
-
-routine product_92x49_depth3
-    add $5888, %rdx
-    sum 46, -5888(%rdx), 0(%rsi), 1472(%rsi), 46
-    sum 46, -4416(%rdx), 0(%rcx), 1472(%rcx), 3
-    invoke product_46x46_depth2, 0(%rdi), 0(%rsi), 0(%rcx)
-    invoke product_46x46_depth2, -2944(%rdx), -5888(%rdx), -4416(%rdx)
-    invoke product_46x3_depth0, 2944(%rdi), 1472(%rsi), 1472(%rcx)
-    interpolate 3, 46, 0(%rdi), -2944(%rdx), 1
-    interpolate 43, 46, 96(%rdi), -2848(%rdx), 0
-    sub $5888, %rdx
-    ret
-
-routine product_46x3_depth0
-    strip 10, 3, 0(%rdi), 0(%rsi), 0(%rcx), 0, 0
-    strip 9, 3, 320(%rdi), 320(%rsi), 0(%rcx), 1, 0
-    strip 9, 3, 608(%rdi), 608(%rsi), 0(%rcx), 1, 0
-    strip 9, 3, 896(%rdi), 896(%rsi), 0(%rcx), 1, 0
-    strip 9, 3, 1184(%rdi), 1184(%rsi), 0(%rcx), 1, 0
-    ret
-
-routine add_product_184x141_depth4
-    add $10400, %rdx
-    invoke product_184x141_depth4, -10400(%rdx), 0(%rsi), 0(%rcx)
-    sum 324, 0(%rdi), 0(%rdi), -10400(%rdx), 324
-    sub $10400, %rdx
+routine fold_19x18_p9216
+    for_each_point 27, 0(%rdi), 0(%rsi), 0(%rcx)
+    strip 10, 18, 0(%rdi), 0(%rsi), 0(%rcx), 1, 1
+    strip 9, 18, 320(%rdi), 320(%rsi), 0(%rcx), 1, 1
+    next_point 87, 19, 18
     ret
 
 #endif

@@ -33,11 +33,26 @@
     vextracti128 $(1), %ymm3, 8*\index(%r11)
 .endm
 
+/* Stores limb .Llimb in the row of the point that is this limb alone, and moves on to the next. The point has the
+ * digit 2 for each level at which the limb is odd. */
+.macro store_limb limb, levels, blocks, rows
+  .set .Lpoint, 0
+  .set .Lblock, .Llimb
+  .rept \levels
+    .set .Lpoint, 3 * .Lpoint + 2 * (.Lblock & 1)
+    .set .Lblock, .Lblock / 2
+  .endr
+  .if .Lblock < \blocks
+    vmovdqa \limb, 32*(.Lpoint*\blocks+.Lblock)+\rows
+  .endif
+  .set .Llimb, .Llimb + 1
+.endm
+
 /* Stores the limbs that end in `word`, and leaves the start of the next in %ymm4. Limb .Llimb starts at bit .Lbit
  * of this word; if that is negative, its first bits are in %ymm4. */
-.macro unpack_word word, bits, count, out
+.macro unpack_word word, bits, out:vararg
   .rept 64 / \bits + 1
-    .if (.Llimb < \count) && ((.Lbit + \bits) <= 64)
+    .if (.Lbit + \bits) <= 64
       .if .Lbit < 0
         vpsllq $(-.Lbit), \word, %ymm5
         vpor %ymm4, %ymm5, %ymm5
@@ -45,8 +60,7 @@
         vpsrlq $(.Lbit), \word, %ymm5
       .endif
       vpand %ymm15, %ymm5, %ymm5
-      vmovdqa %ymm5, 32*.Llimb+\out
-      .set .Llimb, .Llimb + 1
+      store_limb %ymm5, \out
       .set .Lbit, .Lbit + \bits
     .endif
   .endr
@@ -54,34 +68,66 @@
   .set .Lbit, .Lbit - 64
 .endm
 
-/* out[0..count) = the limbs of 2^shift times each element that `pointers` names. shift < bits. */
-.macro unpack words, bits, shift, count, out, pointers
+/* Cuts 2^shift times each element that `pointers` names into `blocks` blocks of 2^levels limbs. */
+.macro unpack words, bits, shift, levels, blocks, rows, pointers
     load_pointers \pointers
     limb_mask \bits
     vpxor %xmm4, %xmm4, %xmm4
   .set .Llimb, 0
-  .set .Lbit, -\shift
+  .rept \shift / \bits
+    store_limb %ymm4, \levels, \blocks, \rows
+  .endr
+  .set .Lbit, .Llimb * \bits - \shift
   .set .Lword, 0
   .rept \words / 2
     gather_words .Lword
-    unpack_word %ymm0, \bits, \count, \out
-    unpack_word %ymm1, \bits, \count, \out
+    unpack_word %ymm0, \bits, \levels, \blocks, \rows
+    unpack_word %ymm1, \bits, \levels, \blocks, \rows
     .set .Lword, .Lword + 2
   .endr
-  .if .Llimb < \count
-    vmovdqa %ymm4, 32*.Llimb+\out
-  .endif
+    store_limb %ymm4, \levels, \blocks, \rows
+    vpxor %xmm4, %xmm4, %xmm4
+  .rept 1 << \levels
+    store_limb %ymm4, \levels, \blocks, \rows
+  .endr
 .endm
 
-/* Fills `word` from the next columns, with their carry in %ymm6. Column .Llimb starts at bit .Lbit of this word;
- * the bits below that are the end of the limb in %ymm4. */
+/* A chain of carries, in %ymm14. */
+.macro begin_carry
+    vpxor %xmm14, %xmm14, %xmm14
+.endm
+
+.macro carry_limb bits, limb, column
+    vpaddq \column, %ymm14, \limb
+    vpsrlq $(\bits), \limb, %ymm14
+    vpand %ymm15, \limb, \limb
+.endm
+
+.macro end_carry column
+    vpaddq \column, %ymm14, %ymm14
+    vmovdqa %ymm14, \column
+.endm
+
+/* Carries `count` columns into as many limbs at `out`. The next column takes what is left. */
+.macro carry bits, count, out, columns
+    limb_mask \bits
+    begin_carry
+  .set .Llimb, 0
+  .rept \count
+    carry_limb \bits, %ymm0, 32*.Llimb+\columns
+    vmovdqa %ymm0, 32*.Llimb+\out
+    .set .Llimb, .Llimb + 1
+  .endr
+    end_carry 32*\count+\columns
+.endm
+
+/* Fills `word` from the next columns. Column .Llimb starts at bit .Lbit of this word; the bits below that
+ * are the end of the limb in %ymm4. */
 .macro pack_word word, bits, columns
     vpsrlq $(\bits-.Lbit), %ymm4, \word
   .rept 64 / \bits + 1
     .if .Lbit < 64
-      vpaddq 32*.Llimb+\columns, %ymm6, %ymm4
-      vpsrlq $(\bits), %ymm4, %ymm6
-      vpand %ymm15, %ymm4, %ymm4
+      carry_limb \bits, %ymm4, 32*.Llimb+\columns
       vpsllq $(.Lbit), %ymm4, %ymm5
       vpor %ymm5, \word, \word
       .set .Llimb, .Llimb + 1
@@ -96,7 +142,7 @@
     load_pointers \pointers
     limb_mask \bits
     vpxor %xmm4, %xmm4, %xmm4
-    vpxor %xmm6, %xmm6, %xmm6
+    begin_carry
   .set .Llimb, 0
   .set .Lbit, 0
   .set .Lword, 0
@@ -106,36 +152,6 @@
     scatter_words .Lword
     .set .Lword, .Lword + 2
   .endr
-.endm
-
-/* %ymm0 = its low bits + `carry`, and `carry` = its high bits. */
-.macro pass_carry bits, carry
-    vpand %ymm15, %ymm0, %ymm1
-    vpaddq \carry, %ymm1, %ymm1
-    vpsrlq $(\bits), %ymm0, \carry
-    vmovdqa %ymm1, %ymm0
-.endm
-
-/* Passes the high bits of `count` columns up by one column, `rounds` (1 or 2) times. Unlike a full carry, this is
- * no chain of dependent steps. Column `count` takes what is left. The others then gain `addend`, if there is one. */
-.macro carry rounds, bits, count, columns, addend
-    limb_mask \bits
-    vpxor %xmm2, %xmm2, %xmm2
-    vpxor %xmm3, %xmm3, %xmm3
-    for_each \count, \columns, \addend
-    vmovdqa (%r8,%rax), %ymm0
-    pass_carry \bits, %ymm2
-  .if \rounds == 2
-    pass_carry \bits, %ymm3
-  .endif
-  .ifnb \addend
-    vpaddq (%r9,%rax), %ymm0, %ymm0
-  .endif
-    vmovdqa %ymm0, (%r8,%rax)
-    next
-    vpaddq (%r8), %ymm2, %ymm2
-    vpaddq %ymm3, %ymm2, %ymm2
-    vmovdqa %ymm2, (%r8)
 .endm
 
 /* out = Montgomery's quotient digit for `column`. */

@@ -10,15 +10,17 @@
 
 #define LANES 4
 
-/* The kernels keep their columns at the start of the scratch, from one call to the next. */
+/* The kernels keep their sum of products in the scratch, from one call to the next. */
 typedef struct avx2_kernels {
     void (*product)(word *scratch, const word *const a[LANES], const word *const b[LANES]);
     void (*add_product)(word *scratch, const word *const a[LANES], const word *const b[LANES]);
     void (*square)(word *scratch, const word *const a[LANES]);
+    void (*carry)(word *scratch);
     void (*reduce)(word *scratch, word *const out[LANES]);
     const word *zero;
     size_t kernel_scratch_words;
     size_t fewest_jobs; /* that are faster in lanes than one by one */
+    size_t most_terms;  /* that can be added up between two carries */
     const backend *scalar;
 } avx2_kernels;
 
@@ -71,6 +73,8 @@ static void dot_in_lanes(const avx2_kernels *kernels, word *scratch, word *const
             a[lane] = term < job->terms ? job->a + (ptrdiff_t)term * job->a_step : kernels->zero;
             b[lane] = term < job->terms ? job->b + (ptrdiff_t)term * job->b_step : kernels->zero;
         }
+        if (round > 0 && round % kernels->most_terms == 0)
+            kernels->carry(scratch);
         (round ? kernels->add_product : kernels->product)(scratch, a, b);
     }
     kernels->reduce(scratch, out);
@@ -105,17 +109,18 @@ static void avx2_dot(const avx2_kernels *kernels, const backend_context *context
             kernels->scalar->add(context, job_of[lane]->out, job_of[lane]->out, out[lane]);
 }
 
-#define AVX2_BACKEND(name, mulx, WORDS, KERNEL_SCRATCH_WORDS, FEWEST_JOBS)                                   \
+#define AVX2_BACKEND(name, mulx, WORDS, KERNEL_SCRATCH_WORDS, FEWEST_JOBS, MOST_TERMS)                       \
     MULX_DECLARE(mulx)                                                                                       \
     extern const backend mulx;                                                                               \
     void name##_product(word *, const word *const[LANES], const word *const[LANES]);                         \
     void name##_add_product(word *, const word *const[LANES], const word *const[LANES]);                     \
     void name##_square(word *, const word *const[LANES]);                                                    \
+    void name##_carry(word *);                                                                               \
     void name##_reduce(word *, word *const[LANES]);                                                          \
     static const word name##_zero[WORDS] = {0};                                                              \
     static const avx2_kernels name##_kernels = {                                                             \
-        name##_product, name##_add_product,   name##_square, name##_reduce,                                  \
-        name##_zero,    KERNEL_SCRATCH_WORDS, FEWEST_JOBS,   &mulx};                                         \
+        name##_product, name##_add_product,   name##_square, name##_carry, name##_reduce,                    \
+        name##_zero,    KERNEL_SCRATCH_WORDS, FEWEST_JOBS,   MOST_TERMS,   &mulx};                           \
     static void name##_multiply_jobs(const backend_context *context, const product_job *jobs,                \
                                      size_t count) {                                                         \
         avx2_products(&name##_kernels, context, jobs, count, 0);                                             \

@@ -25,6 +25,38 @@
     jnz 1b
 .endm
 
+/* Calls a routine that loops over `blocks` blocks of limbs, from its label 1 to next_block. */
+.macro invoke_on blocks, arguments:vararg
+    mov $(\blocks), %eax
+    invoke \arguments
+.endm
+
+.macro next_block out_step, a_step
+    add $(32*\out_step), %rdi
+    add $(32*\a_step), %rsi
+    dec %eax
+    jnz 1b
+.endm
+
+/* A loop over the rows of `count` points, at %rdi, %rsi and %rcx. It does not restore those. */
+.macro for_each_point count, out, a, b
+    push %rbx
+    mov $(\count), %ebx
+    lea \b, %rcx
+    lea \a, %rsi
+    lea \out, %rdi
+2:
+.endm
+
+.macro next_point out_step, a_step, b_step
+    add $(32*\out_step), %rdi
+    add $(32*\a_step), %rsi
+    add $(32*\b_step), %rcx
+    dec %ebx
+    jnz 2b
+    pop %rbx
+.endm
+
 /* Starts a strip. Its factor stays at (%r11). */
 .macro hold width, factor
     lea \factor, %r11
@@ -82,9 +114,19 @@
     column 13, \width, \live, \diagonal, %ymm12
 .endm
 
-/* Rows on a full window. A square's rows count twice. */
+/* Rows on a full window. A square's rows count twice. Up to 100 products are unrolled. */
 .macro rows count, width, multiplier, out, add, twice
-  .if \count
+  .if (\count * \width) <= 100
+    .set .Li, 0
+    .rept \count
+      vmovdqa 32*.Li+\multiplier, %ymm14
+      .if \twice
+        vpaddq %ymm14, %ymm14, %ymm14
+      .endif
+      row \width, (\width-1), 0, \add, 32*.Li+\out
+      .set .Li, .Li + 1
+    .endr
+  .else
     for_each \count, \multiplier, \out
     vmovdqa (%r8,%rax), %ymm14
     .if \twice
