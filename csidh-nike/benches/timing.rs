@@ -42,7 +42,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for set in sets {
         leaks |= compare(
             set,
-            backend.unwrap_or(Backend::fastest(set)),
+            backend.unwrap_or(set.fastest_backend()),
             Duration::from_secs(seconds),
         )?;
     }

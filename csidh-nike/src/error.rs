@@ -16,9 +16,6 @@ pub enum Error {
     /// No parameter set has this name.
     #[error("unknown parameter set {0:?}; the sets are {sets}", sets = list(ParameterSet::all()))]
     UnknownSet(String),
-    /// No back end has this name.
-    #[error("unknown back end {0:?}; the back ends are {all}", all = list(Backend::all()))]
-    UnknownBackend(String),
     /// This CPU or build lacks the back end that was forced.
     #[error("the {0} back end is not available for this set on this CPU")]
     BackendUnavailable(Backend),
@@ -100,9 +97,6 @@ pub enum KeyDefect {
     /// A point that the point seed names lacks a degree that a secret key might use.
     #[error("its point seed names a point that lacks a degree")]
     SeedLacksDegree,
-    /// An X25519 key, alone or in a hybrid key, would give a secret of all zeros.
-    #[error("its X25519 point has small order")]
-    SmallOrder,
 }
 
 impl Error {

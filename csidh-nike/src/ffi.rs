@@ -7,7 +7,6 @@ mod helper;
 #[cfg(feature = "unstable-lab")]
 pub(crate) mod measuring;
 mod options;
-mod process;
 mod seed;
 
 use std::ffi::CStr;
@@ -21,7 +20,6 @@ use failure::{Result, check};
 pub(crate) use helper::{Claim, Helper};
 pub(crate) use options::Options;
 use options::backend_code;
-pub(crate) use process::process_identity;
 pub(crate) use seed::{SEED_LEN, random_seed};
 
 use crate::Backend;

@@ -7,15 +7,10 @@ pub use csidh_sys::csidh_counts as Counts;
 #[cfg(doc)]
 use crate::Error;
 use crate::ffi::{Options, measuring};
-use crate::{Backend, Engine, ParameterSet, Result};
+use crate::{Backend, ParameterSet, Result};
 
-/// The most secret keys that go through the lanes together on every back end. See also [`best_batch`].
+/// The most secret keys that go through the lanes together on every back end.
 pub const MAX_BATCH: usize = csidh_sys::CSIDH_MAX_BATCH as usize;
-
-/// How many keys the engine puts into one call, when it has plenty.
-pub fn best_batch(set: ParameterSet, engine: &Engine) -> usize {
-    engine.batch_len(set, usize::MAX)
-}
 
 /// An operation of the field layer, reduction included.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,8 @@
-//! Reading the names of parameter sets and back ends.
+//! Reading the names of parameter sets.
 
 use std::str::FromStr;
 
-use crate::{Backend, Error, ParameterSet, Result};
+use crate::{Error, ParameterSet, Result};
 
 /// Reads a [name](Self::name), in upper or lower case. Fails with [`Error::UnknownSet`], which lists the names.
 impl FromStr for ParameterSet {
@@ -12,16 +12,5 @@ impl FromStr for ParameterSet {
         Self::all()
             .find(|set| set.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::UnknownSet(name.into()))
-    }
-}
-
-/// Reads a [name](Self::name), in upper or lower case. Fails with [`Error::UnknownBackend`], which lists the names.
-impl FromStr for Backend {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::all()
-            .find(|backend| backend.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| Error::UnknownBackend(name.into()))
     }
 }

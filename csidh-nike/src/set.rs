@@ -107,20 +107,18 @@ impl ParameterSet {
         self.raw().info().shared_secret_bytes
     }
 
+    /// The back ends that can run it on this CPU.
+    pub fn backends(self) -> impl Iterator<Item = Backend> {
+        Backend::all().filter(move |&backend| self.raw().resolve(Some(backend)).is_some())
+    }
+
+    /// The back end that runs it on this CPU unless another is forced.
+    pub fn fastest_backend(self) -> Backend {
+        self.raw().resolve(None).unwrap_or(Backend::Portable)
+    }
+
     pub(crate) fn raw(self) -> RawSet {
         self.0.raw
-    }
-}
-
-impl Backend {
-    /// The back ends that can run `set` on this CPU.
-    pub fn available(set: ParameterSet) -> impl Iterator<Item = Self> {
-        Self::all().filter(move |&backend| set.raw().resolve(Some(backend)).is_some())
-    }
-
-    /// The back end that runs `set` on this CPU unless another is forced.
-    pub fn fastest(set: ParameterSet) -> Self {
-        set.raw().resolve(None).unwrap_or(Self::Portable)
     }
 }
 

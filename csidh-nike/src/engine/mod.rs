@@ -1,21 +1,19 @@
 //! Running operations: the back end, batches, helper threads and cancellation.
 
-mod cancel;
 mod second_core;
 mod shortcuts;
 mod spread;
 
 use std::num::NonZeroUsize;
+use std::ops::Deref;
 
+use nike_runtime::{CancelToken, executor};
 use zeroize::Zeroizing;
-
-pub use cancel::CancelToken;
 
 #[cfg(doc)]
 use crate::Error;
 use crate::error::require_set;
-use crate::executor;
-use crate::ffi::{Failure, Options, Task};
+use crate::ffi::{Failure, Options, RawSet, Task};
 use crate::{
     Backend, ParameterSet, PublicKey, Result, Scheme, SecretKey, SharedSecret, UnvalidatedPublicKey,
 };
@@ -58,21 +56,26 @@ use crate::{
 ///
 /// - [`Error::Randomness`] if the operating system's random source fails.
 /// - [`Error::FaultDetected`] if the computation contradicts itself, as after a hardware fault.
-#[derive(Clone, Debug)]
-pub struct Engine {
-    backend: Option<Backend>,
-    max_threads: usize,
-    tokens: Vec<CancelToken>,
+#[derive(Clone, Debug, Default)]
+pub struct Engine(nike_runtime::Options);
+
+impl From<nike_runtime::Options> for Engine {
+    fn from(options: nike_runtime::Options) -> Self {
+        Self(options)
+    }
 }
 
-/// The fastest back end, any idle cores, and no cancellation.
-impl Default for Engine {
-    fn default() -> Self {
-        Self {
-            backend: None,
-            max_threads: usize::MAX,
-            tokens: Vec::new(),
-        }
+impl From<Engine> for nike_runtime::Options {
+    fn from(engine: Engine) -> Self {
+        engine.0
+    }
+}
+
+impl Deref for Engine {
+    type Target = nike_runtime::Options;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
@@ -80,22 +83,21 @@ impl Engine {
     /// Forces a back end. If this CPU cannot run it, operations fail with [`Error::BackendUnavailable`].
     #[must_use]
     pub fn with_backend(mut self, backend: Backend) -> Self {
-        self.backend = Some(backend);
+        self.0.backend = Some(backend);
         self
     }
 
     /// Caps the threads of each operation, the calling thread included. With 1, no core is borrowed.
     #[must_use]
     pub fn with_max_threads(mut self, threads: NonZeroUsize) -> Self {
-        self.max_threads = threads.get();
+        self.0.max_threads = threads;
         self
     }
 
     /// Ends operations once `token`, or any token given before, is cancelled.
     #[must_use]
-    pub fn with_cancel(mut self, token: CancelToken) -> Self {
-        self.tokens.push(token);
-        self
+    pub fn with_cancel(self, token: CancelToken) -> Self {
+        Self(self.0.with_cancel(token))
     }
 
     /// Proves that `key` is valid, its point seed included. The time depends on the key, which is public.
@@ -105,11 +107,7 @@ impl Engine {
     /// - [`Error::InvalidPublicKey`], with the defect, if the key is not valid.
     /// - The [common errors](Engine#errors).
     pub fn validate(&self, key: &UnvalidatedPublicKey) -> Result<PublicKey> {
-        let _core = executor::occupy();
-        self.call(&[], |options| {
-            key.set().raw().validate_vartime(key.as_bytes(), options)
-        })?;
-        Ok(key.clone().assume_valid())
+        self.validate_by(RawSet::validate_vartime, key)
     }
 
     /// Checks only what a derivation relies on, which is faster than [`validate`](Self::validate).
@@ -121,9 +119,7 @@ impl Engine {
     /// - [`Error::InvalidPublicKey`], with the defect, if the key is not safe to use.
     /// - The [common errors](Engine#errors).
     pub fn validate_curve(&self, key: &UnvalidatedPublicKey) -> Result<PublicKey> {
-        let _core = executor::occupy();
-        self.validate_curve_here(key)?;
-        Ok(key.clone().assume_valid())
+        self.validate_by(RawSet::validate_curve_vartime, key)
     }
 
     /// Computes a public key.
@@ -200,22 +196,25 @@ impl Engine {
     ) -> Result<(PublicKey, [SharedSecret; N])> {
         let set = peer.set();
         require_all_of(set, &keys)?;
-        let _core = executor::occupy();
         // A dCTIDH action validates the curve by itself.
         if set.scheme() != Scheme::Dctidh || N == 0 {
-            self.validate_curve_here(peer)?;
+            self.validate_curve(peer)?;
         }
         let secrets = self.act(&keys, peer)?;
         Ok((peer.clone().assume_valid(), into_array(secrets)))
     }
 
-    pub(crate) fn share_with_each(
+    /// As [`shared_secrets`](Self::shared_secrets), for any number of keys.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`shared_secrets`](Self::shared_secrets).
+    pub fn share_with_each(
         &self,
         keys: &[&SecretKey],
         peer: &PublicKey,
     ) -> Result<Vec<SharedSecret>> {
         require_all_of(peer.set(), keys)?;
-        let _core = executor::occupy();
         self.act(keys, &peer.clone().into())
     }
 
@@ -233,26 +232,28 @@ impl Engine {
         } else {
             Task::SeedlessPublicKeys
         };
-        let _core = executor::occupy();
-        self.spread(set, keys, move |engine, batch| {
+        executor::occupy(|| self.spread(set, keys, move |engine, batch| {
             let bytes = engine.compute(set, task, batch)?;
             let load = |key| Ok(UnvalidatedPublicKey::from_bytes(set, key)?.assume_valid());
             bytes.chunks(set.public_key_len()).map(load).collect()
-        })
+        }))
     }
 
-    fn validate_curve_here(&self, key: &UnvalidatedPublicKey) -> Result<()> {
-        self.call(&[], |options| {
-            key.set()
-                .raw()
-                .validate_curve_vartime(key.as_bytes(), options)
-        })
+    fn validate_by(
+        &self,
+        check: fn(RawSet, &[u8], Options) -> std::result::Result<(), Failure>,
+        key: &UnvalidatedPublicKey,
+    ) -> Result<PublicKey> {
+        let check = |options: Options| check(key.set().raw(), key.as_bytes(), options);
+        executor::occupy(|| self.call(&[], check))?;
+        Ok(key.clone().assume_valid())
     }
 
     /// The actions, on a `peer` that is valid or of dCTIDH.
     fn act(&self, keys: &[&SecretKey], peer: &UnvalidatedPublicKey) -> Result<Vec<SharedSecret>> {
-        let (set, peer) = (peer.set(), peer.clone());
-        self.spread(set, keys, move |engine, batch| {
+        let set = peer.set();
+        let peer = peer.clone();
+        executor::occupy(|| self.spread(set, keys, move |engine, batch| {
             let task = match set.scheme() {
                 Scheme::Dctidh => Task::SharedSecrets(peer.as_bytes()),
                 _ => Task::SharedSecretsPrevalidated(peer.as_bytes()),
@@ -260,7 +261,7 @@ impl Engine {
             let bytes = engine.compute(set, task, batch)?;
             let secrets = bytes.chunks(set.shared_secret_len());
             Ok(secrets.map(|bytes| SharedSecret::new(set, bytes)).collect())
-        })
+        }))
     }
 
     /// One call of the C library, on two cores if one is idle.
@@ -271,7 +272,7 @@ impl Engine {
         batch: &[&SecretKey],
     ) -> Result<Zeroizing<Vec<u8>>> {
         self.call(batch, |options| {
-            let may_borrow = self.max_threads > 1 && !options.fault_checks;
+            let may_borrow = self.max_threads.get() > 1 && !options.fault_checks;
             let helper = may_borrow.then(second_core::borrow).flatten();
             set.raw().compute(task, &pack(batch), options, helper)
         })
@@ -283,10 +284,10 @@ impl Engine {
         batch: &[&SecretKey],
         function: impl FnOnce(Options) -> std::result::Result<T, Failure>,
     ) -> Result<T> {
-        let cancelled = || self.tokens.iter().any(CancelToken::is_cancelled);
+        let cancelled = || self.is_cancelled();
         let options = Options {
             backend: self.backend,
-            fault_checks: batch.iter().any(|key| key.fault_checks()),
+            fault_checks: batch.iter().any(|key| self.fault_checks || key.fault_checks()),
             cancelled: &|| {
                 executor::give_way(cancelled);
                 cancelled()

@@ -3,7 +3,8 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::executor;
+use nike_runtime::executor;
+
 use crate::ffi::{Claim, Helper};
 
 /// The time that other threads may get out of the helper's yields before its core counts as busy. It is above a

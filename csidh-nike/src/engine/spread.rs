@@ -1,13 +1,16 @@
 //! Sharing several keys out among cores and vector lanes.
 
 use std::iter;
+use std::num::NonZeroUsize;
+
+use nike_runtime::executor;
 
 use super::Engine;
-use crate::{ParameterSet, Result, SecretKey, executor};
+use crate::{ParameterSet, Result, SecretKey};
 
 impl Engine {
-    /// How many of `count` keys the next call of the C library should take.
-    pub(crate) fn batch_len(&self, set: ParameterSet, count: usize) -> usize {
+    /// How many of `count` keys of `set` are best computed as one batch.
+    pub fn batch_len(&self, set: ParameterSet, count: usize) -> usize {
         set.raw().best_batch(self.backend, count)
     }
 
@@ -22,9 +25,10 @@ impl Engine {
         let parts = if self.should_split(set, keys.len()) {
             let (front, back) = keys.split_at(keys.len() / 2);
             let back: Vec<_> = back.iter().copied().cloned().collect();
-            let (mut here, mut there, run_back) = (self.clone(), self.clone(), run.clone());
-            here.max_threads /= 2;
-            there.max_threads -= here.max_threads;
+            let threads = self.max_threads.get();
+            let here = self.capped(threads / 2);
+            let there = self.capped(threads - threads / 2);
+            let run_back = run.clone();
             let (front, back) = executor::join(
                 || here.spread(set, front, run),
                 move || there.spread(set, &Vec::from_iter(&back), run_back),
@@ -43,10 +47,15 @@ impl Engine {
         Ok(parts.into_iter().flatten().collect())
     }
 
+    fn capped(&self, threads: usize) -> Self {
+        let threads = NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN);
+        self.clone().with_max_threads(threads)
+    }
+
     /// Whether half of `count` keys are worth another core now.
     fn should_split(&self, set: ParameterSet, count: usize) -> bool {
         // Splitting one batch gains little and doubles its cost, so it never takes the last idle core.
         let spare = usize::from(count == self.batch_len(set, count));
-        count > 1 && self.max_threads > 1 && executor::idle_cores() > spare
+        count > 1 && self.max_threads.get() > 1 && executor::idle_cores() > spare
     }
 }

@@ -56,9 +56,9 @@ thread_local! {
 pub(super) fn backend_code(backend: Option<Backend>) -> sys::csidh_backend {
     match backend {
         None => sys::CSIDH_BACKEND_AUTO,
-        Some(Backend::Portable) => sys::CSIDH_BACKEND_PORTABLE,
         Some(Backend::Mulx) => sys::CSIDH_BACKEND_MULX,
         Some(Backend::Avx2) => sys::CSIDH_BACKEND_AVX2,
         Some(Backend::Ifma) => sys::CSIDH_BACKEND_IFMA,
+        Some(_) => sys::CSIDH_BACKEND_PORTABLE,
     }
 }

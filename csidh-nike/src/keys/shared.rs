@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use shake::Shake256;
-use shake::digest::{ExtendableOutput, Update};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use super::public::PublicKey;
@@ -11,8 +9,6 @@ use super::public::PublicKey;
 use crate::Error;
 use crate::error::require_set;
 use crate::{ParameterSet, Result};
-
-const DERIVE_KEY_DOMAIN: &[u8] = b"csidh-nike key derivation v1";
 
 /// The secret that two parties share: a hash of the curve that both arrive at.
 ///
@@ -57,25 +53,8 @@ impl SharedSecret {
         for key in public_keys {
             require_set(self.set, key.set())?;
         }
-        let mut keys = public_keys.map(PublicKey::as_bytes);
-        keys.sort_unstable();
-
-        let name = self.set.name().as_bytes();
-        let length = |bytes: &[u8]| (bytes.len() as u64).to_be_bytes();
-        let mut hash = Shake256::default();
-        for field in [
-            DERIVE_KEY_DOMAIN,
-            name,
-            keys[0],
-            keys[1],
-            label,
-            &self.bytes,
-        ] {
-            hash.update(&length(field));
-            hash.update(field);
-        }
-        hash.update(&length(output));
-        hash.finalize_xof_into(output);
+        let keys = public_keys.map(PublicKey::as_bytes);
+        nike_runtime::derive_key(self.set.name(), keys, label, &self.bytes, output);
         Ok(())
     }
 }

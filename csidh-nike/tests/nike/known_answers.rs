@@ -68,7 +68,7 @@ fn slow_large_sets_on_the_fastest_back_end() {
 fn small_sets_on(backend: Backend) {
     let engine = one_thread().with_backend(backend);
     for set in ParameterSet::all().filter(|set| set.prime_bits() <= LARGEST_QUICK_PRIME) {
-        if Backend::available(set).any(|available| available == backend) {
+        if set.backends().any(|available| available == backend) {
             check_set(set, &engine);
             continue;
         }

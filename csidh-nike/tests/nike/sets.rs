@@ -61,8 +61,8 @@ fn names_are_read_in_either_case() {
 #[test]
 fn the_portable_and_the_fastest_back_end_are_available() {
     for set in ParameterSet::all() {
-        let available: Vec<_> = Backend::available(set).collect();
+        let available: Vec<_> = set.backends().collect();
         assert!(available.contains(&Backend::Portable), "{set}");
-        assert!(available.contains(&Backend::fastest(set)), "{set}");
+        assert!(available.contains(&set.fastest_backend()), "{set}");
     }
 }

@@ -10,11 +10,11 @@ fn json_has_each_back_end_and_operation_with_its_runs_and_counts() {
     assert_eq!(report["format_version"], 1);
     let record = &report["sets"][0];
     let set = "ctidh-512".parse().unwrap();
-    assert_eq!(record["backend"], Backend::fastest(set).name());
+    assert_eq!(record["backend"], set.fastest_backend().name());
 
     let field = record["field"].as_array().unwrap();
     let backends = field.iter().map(|row| row["backend"].as_str().unwrap());
-    assert!(backends.eq(Backend::available(set).map(Backend::name)));
+    assert!(backends.eq(set.backends().map(Backend::name)));
     assert!(field.iter().all(|row| number(&row["multiply_ns"]) > 0.0));
 
     let mut names = Vec::new();
@@ -32,7 +32,7 @@ fn json_has_each_back_end_and_operation_with_its_runs_and_counts() {
             "{row}"
         );
     }
-    if Backend::fastest(set) == Backend::Ifma {
+    if set.fastest_backend() == Backend::Ifma {
         assert_eq!(names.pop().unwrap(), "key_generation 8");
     }
     assert_eq!(

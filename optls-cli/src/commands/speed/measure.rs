@@ -43,10 +43,10 @@ pub struct Settings {
 
 impl Settings {
     pub fn measure(&self, set: ParameterSet) -> Result<SetRecord> {
-        let backend = self.backend.unwrap_or_else(|| Backend::fastest(set));
+        let backend = self.backend.unwrap_or_else(|| set.fastest_backend());
         let field_backends = match self.backend {
             Some(only) => vec![only],
-            None => Backend::available(set).collect(),
+            None => set.backends().collect(),
         };
         let field = field_backends.into_iter().map(|each| time_field(set, each));
         let engine = Engine::default().with_backend(backend);
@@ -138,7 +138,7 @@ impl Settings {
         }
         log.time("curve_validation", 1, || engine.validate_curve(&received))?;
         time_seedless_key(set, engine, log)?;
-        let best_batch = lab::best_batch(set, engine);
+        let best_batch = engine.batch_len(set, usize::MAX);
         if self.batches && best_batch > lab::MAX_BATCH {
             time_batch_of_keys(set, engine, best_batch, log)?;
         }

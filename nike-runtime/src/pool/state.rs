@@ -4,20 +4,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use super::clock::Alarm;
 use super::policy::KeyPolicy;
 use super::stock::Stock;
-use crate::executor::clock::Alarm;
-use crate::{CancelToken, ffi};
+use crate::{CancelToken, process};
 
-pub(super) struct StateLock {
+pub(super) struct StateLock<Key> {
     /// The process that the state belongs to.
     owner: AtomicU64,
-    state: Mutex<State>,
+    state: Mutex<State<Key>>,
     pub changed: Condvar,
 }
 
-pub(super) struct State {
-    pub stock: Stock,
+pub(super) struct State<Key> {
+    pub stock: Stock<Key>,
     pub refill: Progress,
     /// When the next key expires, or a declined refill is due again.
     pub alarm: Option<Alarm>,
@@ -32,7 +32,7 @@ pub(super) enum Progress {
     Running(CancelToken),
 }
 
-impl StateLock {
+impl<Key> StateLock<Key> {
     pub fn new(policy: KeyPolicy, paused: bool) -> Self {
         let state = State {
             stock: Stock::new(policy),
@@ -42,7 +42,7 @@ impl StateLock {
             closed: false,
         };
         Self {
-            owner: AtomicU64::new(ffi::process_identity()),
+            owner: AtomicU64::new(process::identity()),
             state: Mutex::new(state),
             changed: Condvar::new(),
         }
@@ -52,8 +52,8 @@ impl StateLock {
     ///
     /// A thread that held the lock during the fork does not exist in the child, and never releases it. So the child
     /// does not wait: it gets `None`, and makes its keys on demand.
-    pub fn lock(&self) -> Option<MutexGuard<'_, State>> {
-        let process = ffi::process_identity();
+    pub fn lock(&self) -> Option<MutexGuard<'_, State<Key>>> {
+        let process = process::identity();
         if self.owner.load(Ordering::Acquire) == process {
             return Some(self.state.lock().unwrap_or_else(PoisonError::into_inner));
         }
@@ -67,7 +67,7 @@ impl StateLock {
     }
 }
 
-impl State {
+impl<Key> State<Key> {
     pub fn wants_keys(&mut self) -> bool {
         self.stock.missing() > 0 && !self.paused && !self.closed
     }

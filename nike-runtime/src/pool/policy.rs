@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// When a [`KeyPool`](crate::KeyPool) makes its keys, and how often it hands each out.
+/// When a pool makes its keys, and how often it hands each out.
 ///
 /// The default is [`pooled`](Self::pooled), with 8 keys that expire after 10 minutes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,22 +6,19 @@
 //! 2. Refills of key pools run on the executor's threads. They stand still while the first rank needs their cores.
 //! 3. A core that is still idle may be lent to an operation, for a part of its work.
 
-pub(crate) mod clock;
 mod cores;
-mod process_local;
 mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
-pub(crate) use cores::{as_refill, give_way, idle_cores, is_awaited, occupy, work_is_waiting};
-pub use process_local::ProcessLocal;
+pub use cores::{as_refill, give_way, idle_cores, is_awaited, occupy, work_is_waiting};
 pub(crate) use workers::{queue_refill, spawn};
 
 /// Runs `job` on an idle core, if there is one.
 ///
 /// The operating system may still start the job late, so the caller must not wait for it to begin.
-pub(crate) fn lend_idle_core(job: impl FnOnce() + Send + 'static) -> bool {
+pub fn lend_idle_core(job: impl FnOnce() + Send + 'static) -> bool {
     cores::claim_idle().is_some_and(|core| {
         spawn(move || {
             let _core = core;
@@ -32,7 +29,11 @@ pub(crate) fn lend_idle_core(job: impl FnOnce() + Send + 'static) -> bool {
 
 /// Runs `own` here and `other` on an idle core. If no core has begun `other` by the time that `own` is done, it runs
 /// here too.
-pub(crate) fn join<A, B: Send + 'static>(
+///
+/// # Panics
+///
+/// If one of the two does.
+pub fn join<A, B: Send + 'static>(
     own: impl FnOnce() -> A,
     other: impl FnOnce() -> B + Send + 'static,
 ) -> (A, B) {

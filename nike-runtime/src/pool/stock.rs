@@ -1,9 +1,9 @@
 //! The keys that a pool holds, and the rules by which they leave.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::ephemeral::EphemeralKey;
 use super::policy::KeyPolicy;
 use crate::Timestamp;
 
@@ -24,19 +24,19 @@ pub struct PoolStats {
 }
 
 /// Waiting keys, the oldest first.
-pub(super) struct Stock {
+pub(super) struct Stock<Key> {
     policy: KeyPolicy,
-    entries: VecDeque<Entry>,
+    entries: VecDeque<Entry<Key>>,
     stats: PoolStats,
 }
 
-struct Entry {
-    key: EphemeralKey,
+struct Entry<Key> {
+    key: Arc<Key>,
     uses_left: u64,
     made: Timestamp,
 }
 
-impl Stock {
+impl<Key> Stock<Key> {
     pub fn new(policy: KeyPolicy) -> Self {
         Self {
             policy,
@@ -45,7 +45,7 @@ impl Stock {
         }
     }
 
-    pub fn take(&mut self) -> Option<EphemeralKey> {
+    pub fn take(&mut self) -> Option<Arc<Key>> {
         self.expire();
         let mut entry = self.entries.pop_front()?;
         self.stats.hits += 1;
@@ -53,25 +53,25 @@ impl Stock {
         if entry.uses_left == 0 {
             return Some(entry.key);
         }
-        let key = entry.key.reuse();
+        let key = entry.key.clone();
         self.entries.push_front(entry);
         Some(key)
     }
 
     /// Adds keys that were made ahead of time.
-    pub fn add(&mut self, keys: Vec<EphemeralKey>) {
+    pub fn add(&mut self, keys: Vec<Key>) {
         for key in keys {
             self.stats.generated += 1;
-            self.keep(key, self.policy.max_uses);
+            self.keep(key.into(), self.policy.max_uses);
         }
     }
 
     /// Counts a key that was made on demand, and keeps it if the policy allows more uses.
-    pub fn record_miss(&mut self, key: &EphemeralKey) {
+    pub fn record_miss(&mut self, key: &Arc<Key>) {
         self.stats.misses += 1;
         self.stats.generated += 1;
         if self.policy.max_uses > 1 {
-            self.keep(key.reuse(), self.policy.max_uses - 1);
+            self.keep(key.clone(), self.policy.max_uses - 1);
         }
     }
 
@@ -95,7 +95,7 @@ impl Stock {
         self.stats
     }
 
-    fn keep(&mut self, key: EphemeralKey, uses_left: u64) {
+    fn keep(&mut self, key: Arc<Key>, uses_left: u64) {
         if self.missing() > 0 {
             self.entries.push_back(Entry {
                 key,

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, LocalKey};
 use std::time::Duration;
 
-use super::process_local::ProcessLocal;
+use crate::ProcessLocal;
 
 /// How often a refill that stands still looks whether it was cancelled.
 const CANCEL_POLL: Duration = Duration::from_millis(20);
@@ -15,7 +15,10 @@ pub(super) static COUNT: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
 static CORES: ProcessLocal<Cores> = ProcessLocal::new();
 
-thread_local!(static RANK: Cell<Rank> = const { Cell::new(Rank::Awaited) });
+thread_local! {
+    static RANK: Cell<Rank> = const { Cell::new(Rank::Awaited) };
+    static IS_COUNTED: Cell<bool> = const { Cell::new(false) };
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Rank {
@@ -32,52 +35,53 @@ struct Cores {
 }
 
 /// A core that counts as busy until this is dropped.
-pub(crate) struct Core<'a>(&'a Cores, Rank);
+pub(super) struct Core<'a>(&'a Cores, Rank);
 
-/// Counts the calling thread as computing, whether or not a core is idle.
-pub(crate) fn occupy() -> Core<'static> {
-    CORES.get().occupy(RANK.get())
+/// Counts the calling thread as computing during `work`, whether or not a core is idle. Nested calls count once.
+pub fn occupy<T>(work: impl FnOnce() -> T) -> T {
+    let _core = (!IS_COUNTED.get()).then(|| CORES.get().occupy(RANK.get()));
+    with(&IS_COUNTED, true, work)
 }
 
 pub(super) fn claim_idle() -> Option<Core<'static>> {
     CORES.get().claim_idle()
 }
 
-pub(crate) fn idle_cores() -> usize {
+/// How many cores no operation of this process uses.
+pub fn idle_cores() -> usize {
     let cores = CORES.get();
     cores.count.saturating_sub(cores.lock().iter().sum())
 }
 
 /// Whether more threads compute than there are cores, so that a lent one should leave.
-pub(crate) fn work_is_waiting() -> bool {
+pub fn work_is_waiting() -> bool {
     let cores = CORES.get();
     cores.lock().iter().sum::<usize>() > cores.count
 }
 
 /// Whether somebody waits for this thread's operation, as nobody does for a refill.
-pub(crate) fn is_awaited() -> bool {
+pub fn is_awaited() -> bool {
     RANK.get() == Rank::Awaited
 }
 
 /// Gives the operations in `work` the rank of a refill.
-pub(crate) fn as_refill<T>(work: impl FnOnce() -> T) -> T {
-    struct Restore(Rank);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            RANK.set(self.0);
-        }
-    }
-    let _restore = Restore(RANK.replace(Rank::Refill));
-    work()
+pub fn as_refill<T>(work: impl FnOnce() -> T) -> T {
+    with(&RANK, Rank::Refill, work)
 }
 
 /// In a refill, stands still while its core is needed, unless it is `cancelled`. Elsewhere it returns at once.
 ///
 /// Operations call this from time to time, at points that depend on no secret.
-pub(crate) fn give_way(cancelled: impl Fn() -> bool) {
+pub fn give_way(cancelled: impl Fn() -> bool) {
     if RANK.get() == Rank::Refill {
         CORES.get().give_way(cancelled);
     }
+}
+
+/// Gives `variable` this `value` during `work`.
+fn with<V: Copy, T>(variable: &'static LocalKey<Cell<V>>, value: V, work: impl FnOnce() -> T) -> T {
+    let _restore = scopeguard::guard(variable.replace(value), |old| variable.set(old));
+    work()
 }
 
 impl Default for Cores {

@@ -1,25 +1,13 @@
 //! Ephemeral keys made ahead of time.
 
-mod ephemeral;
-mod policy;
-mod refill;
-mod state;
-mod stock;
-
 use std::fmt;
-use std::sync::{Arc, PoisonError};
 
-pub use ephemeral::EphemeralKey;
-use ephemeral::Recipe;
-pub use policy::KeyPolicy;
-pub use refill::Refill;
-use refill::{Schedule, Shared, update};
-use state::{Progress, StateLock};
-pub use stock::PoolStats;
+use nike_runtime::{KeyPolicy, Pool, PoolSettings, PoolStats, Refill};
 
 #[cfg(doc)]
 use crate::Error;
-use crate::{Engine, ParameterSet, PublicKey, Result};
+use crate::ephemeral::Recipe;
+use crate::{Engine, EphemeralKey, ParameterSet, PublicKey, Result};
 
 /// Makes ephemeral keys of one set ahead of time, so that an exchange need not wait for one.
 ///
@@ -38,16 +26,13 @@ use crate::{Engine, ParameterSet, PublicKey, Result};
 /// assert_eq!(alice.agree(&to_alice)?.as_bytes(), bob.agree(&to_bob)?.as_bytes());
 /// # Ok::<(), csidh_nike::Error>(())
 /// ```
-pub struct KeyPool(Arc<Shared>);
+pub struct KeyPool(Pool<Recipe>);
 
 /// The settings of a [`KeyPool`].
 #[must_use]
 pub struct KeyPoolBuilder {
     recipe: Recipe,
-    policy: KeyPolicy,
-    engine: Engine,
-    schedule: Option<Schedule>,
-    paused: bool,
+    settings: PoolSettings,
 }
 
 impl KeyPool {
@@ -60,16 +45,13 @@ impl KeyPool {
     pub fn builder(set: ParameterSet) -> KeyPoolBuilder {
         KeyPoolBuilder {
             recipe: Recipe::new(set),
-            policy: KeyPolicy::default(),
-            engine: Engine::default(),
-            schedule: None,
-            paused: false,
+            settings: PoolSettings::default(),
         }
     }
 
     /// The set of the pool's keys.
     pub fn set(&self) -> ParameterSet {
-        self.0.recipe.set
+        self.0.recipe().set
     }
 
     /// Takes a waiting key. If none is waiting, it makes one now with `engine`, which has no [prepared
@@ -79,17 +61,12 @@ impl KeyPool {
     ///
     /// The [common errors](Engine#errors) of `engine`, if a key has to be made.
     pub fn take(&self, engine: &Engine) -> Result<EphemeralKey> {
-        if let Some(key) = self.try_take() {
-            return Ok(key);
-        }
-        let key = self.0.recipe.make_one_now(engine)?;
-        update(&self.0, |state| state.stock.record_miss(&key));
-        Ok(key)
+        self.0.take(engine).map(EphemeralKey)
     }
 
     /// Takes a waiting key. It never computes, so an async worker may call it.
     pub fn try_take(&self) -> Option<EphemeralKey> {
-        update(&self.0, |state| state.stock.take())?
+        self.0.try_take().map(EphemeralKey)
     }
 
     /// Makes the missing keys on the calling thread, even while the pool is paused.
@@ -99,58 +76,35 @@ impl KeyPool {
     /// - [`Error::SetMismatch`] if a [peer's key](KeyPoolBuilder::peer) is of another set than the pool.
     /// - The [common errors](Engine#errors) of the pool's engine.
     pub fn fill(&self) -> Result<()> {
-        let missing = update(&self.0, |state| state.stock.missing());
-        let Shared { recipe, engine, .. } = &*self.0;
-        let keys = recipe.make(engine, missing.unwrap_or(0))?;
-        update(&self.0, |state| state.stock.add(keys));
-        Ok(())
+        self.0.fill()
     }
 
     /// Stops background refills, and returns once none is running. Waiting keys stay, and still expire.
     pub fn pause(&self) {
-        let Some(mut state) = self.0.state.lock() else {
-            return;
-        };
-        state.paused = true;
-        state.refill.cancel();
-        while state.paused && matches!(state.refill, Progress::Running(_)) {
-            let woken = self.0.state.changed.wait(state);
-            state = woken.unwrap_or_else(PoisonError::into_inner);
-        }
+        self.0.pause();
     }
 
     /// Allows background refills again.
     pub fn resume(&self) {
-        update(&self.0, |state| state.paused = false);
+        self.0.resume();
     }
 
     /// The pool's counters.
     pub fn stats(&self) -> PoolStats {
-        let stats = update(&self.0, |state| state.stock.stats());
-        stats.unwrap_or_default()
-    }
-}
-
-impl Drop for KeyPool {
-    fn drop(&mut self) {
-        update(&self.0, |state| {
-            state.closed = true;
-            state.refill.cancel();
-            state.stock.clear();
-        });
+        self.0.stats()
     }
 }
 
 impl KeyPoolBuilder {
     /// Sets when keys are made, and how often each is handed out.
     pub fn policy(mut self, policy: KeyPolicy) -> Self {
-        self.policy = policy;
+        self.settings.policy = policy;
         self
     }
 
     /// Sets the engine of refills and of [`KeyPool::fill`].
     pub fn engine(mut self, engine: Engine) -> Self {
-        self.engine = engine;
+        self.settings.options = engine.into();
         self
     }
 
@@ -185,26 +139,19 @@ impl KeyPoolBuilder {
     /// `schedule` is called on a background thread, which it may block. It may run the refill there, send it
     /// elsewhere, or drop it.
     pub fn refill_with(mut self, schedule: impl Fn(Refill) + Send + Sync + 'static) -> Self {
-        self.schedule = Some(Box::new(schedule));
+        self.settings.schedule = Some(Box::new(schedule));
         self
     }
 
     /// Starts the pool [paused](KeyPool::pause).
     pub fn paused(mut self) -> Self {
-        self.paused = true;
+        self.settings.paused = true;
         self
     }
 
     /// Makes the pool, and returns without waiting for keys.
     pub fn build(self) -> KeyPool {
-        let shared = Arc::new(Shared {
-            recipe: self.recipe,
-            engine: self.engine,
-            schedule: self.schedule,
-            state: StateLock::new(self.policy, self.paused),
-        });
-        update(&shared, |_| ());
-        KeyPool(shared)
+        KeyPool(Pool::new(self.recipe, self.settings))
     }
 }
 
@@ -216,6 +163,6 @@ impl fmt::Debug for KeyPool {
 
 impl fmt::Debug for KeyPoolBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "KeyPoolBuilder({}, {:?})", self.recipe.set, self.policy)
+        write!(f, "KeyPoolBuilder({}, {:?})", self.recipe.set, self.settings.policy)
     }
 }

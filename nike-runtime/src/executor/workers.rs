@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::cores;
-use super::process_local::ProcessLocal;
+use crate::ProcessLocal;
 
 const IDLE_LIFETIME: Duration = Duration::from_secs(10);
 
@@ -57,7 +57,7 @@ pub(crate) fn queue_refill(refill: impl FnOnce() + Send + 'static) -> bool {
 
 impl Workers {
     fn start(&'static self, state: &mut State, job: Job) -> bool {
-        let builder = thread::Builder::new().name("csidh-worker".into());
+        let builder = thread::Builder::new().name("nike-worker".into());
         let served = state.idle > state.jobs.len() || builder.spawn(|| self.work()).is_ok();
         if served {
             state.jobs.push_back(job);

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-#[cfg(doc)]
-use crate::Error;
+use nike_runtime::Options;
+
 use crate::{
-    Engine, ParameterSet, PublicKey, Result, SecretKey, SharedSecret, UnvalidatedPublicKey,
+    Engine, Error, ParameterSet, PublicKey, Result, SecretKey, SharedSecret, UnvalidatedPublicKey,
 };
 
 /// A key pair for one exchange. It cannot be cloned, and [`agree`](Self::agree) consumes it.
 #[derive(Debug)]
-pub struct EphemeralKey(Arc<Material>);
+pub struct EphemeralKey(pub(crate) Arc<Material>);
 
 #[derive(Debug)]
-struct Material {
+pub(crate) struct Material {
     secret_key: SecretKey,
     public_key: PublicKey,
     prepared: Vec<(PublicKey, SharedSecret)>,
@@ -26,7 +26,8 @@ impl EphemeralKey {
     ///
     /// The [common errors](Engine#errors) of `engine`.
     pub fn generate(set: ParameterSet, engine: &Engine) -> Result<Self> {
-        Recipe::new(set).make_one_now(engine)
+        let material = Recipe::new(set).make_for(&[], 1, engine)?.remove(0);
+        Ok(Self(material.into()))
     }
 
     /// The key to send to the peer.
@@ -64,14 +65,6 @@ impl EphemeralKey {
         }
     }
 
-    /// The secret key.
-    #[deprecated(
-        note = "a copy of the key can outlive its exchange; use `share` or `validate_and_share`"
-    )]
-    pub fn secret_key(&self) -> &SecretKey {
-        &self.0.secret_key
-    }
-
     /// The secret shared with `peer`, if the pool computed it ahead of time for
     /// [that peer](crate::KeyPoolBuilder::peer).
     pub fn prepared_secret(&self, peer: &PublicKey) -> Option<&SharedSecret> {
@@ -88,15 +81,10 @@ impl EphemeralKey {
     pub fn agree(self, peer: &PublicKey) -> Result<SharedSecret> {
         self.share(&Engine::default(), peer)
     }
-
-    /// Another handle to this key, which only a policy of reuse may ask for.
-    pub(super) fn reuse(&self) -> Self {
-        Self(Arc::clone(&self.0))
-    }
 }
 
 /// How a pool makes its keys.
-pub(super) struct Recipe {
+pub(crate) struct Recipe {
     pub set: ParameterSet,
     /// The keys with which secrets are prepared.
     pub peers: Vec<PublicKey>,
@@ -114,22 +102,8 @@ impl Recipe {
         }
     }
 
-    /// Makes `count` keys in batches, each with its prepared secrets.
-    pub fn make(&self, engine: &Engine, count: usize) -> Result<Vec<EphemeralKey>> {
-        self.make_for(&self.peers, engine, count)
-    }
-
-    /// Makes a key that somebody waits for, and so without a prepared secret.
-    pub fn make_one_now(&self, engine: &Engine) -> Result<EphemeralKey> {
-        Ok(self.make_for(&[], engine, 1)?.remove(0))
-    }
-
-    fn make_for(
-        &self,
-        peers: &[PublicKey],
-        engine: &Engine,
-        count: usize,
-    ) -> Result<Vec<EphemeralKey>> {
+    fn make_for(&self, peers: &[PublicKey], count: usize, options: &Options) -> Result<Vec<Material>> {
+        let engine = Engine::from(options.clone());
         let secret_keys = (0..count).map(|_| SecretKey::generate(self.set));
         let secret_keys = secret_keys.collect::<Result<Vec<_>>>()?;
         let public_keys =
@@ -150,6 +124,23 @@ impl Recipe {
                 .zip(secrets.iter_mut().filter_map(Iterator::next))
                 .collect(),
         });
-        Ok(keys.map(Arc::new).map(EphemeralKey).collect())
+        Ok(keys.collect())
+    }
+}
+
+impl nike_runtime::Recipe for Recipe {
+    type Key = Material;
+    type Error = Error;
+
+    fn make_now(&self, options: &Options) -> Result<Material> {
+        Ok(self.make_for(&[], 1, options)?.remove(0))
+    }
+
+    fn make_ahead(&self, count: usize, options: &Options) -> Result<Vec<Material>> {
+        self.make_for(&self.peers, count, options)
+    }
+
+    fn batch_len(&self, missing: usize, options: &Options) -> usize {
+        Engine::from(options.clone()).batch_len(self.set, missing)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Instant;
 
-use super::process_local::ProcessLocal;
+use crate::ProcessLocal;
 
 static CLOCK: ProcessLocal<Clock> = ProcessLocal::new();
 
@@ -26,25 +26,25 @@ struct State {
 
 /// An alarm that was set.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Alarm {
+pub(super) struct Alarm {
     pub time: Instant,
     id: u64,
 }
 
 /// Calls `ring`, which must not block, at `time`. If the clock's thread cannot start, the next alarm tries again.
-pub(crate) fn set(time: Instant, ring: impl FnOnce() + Send + 'static) -> Alarm {
+pub(super) fn set(time: Instant, ring: impl FnOnce() + Send + 'static) -> Alarm {
     let clock = CLOCK.get();
     let mut state = clock.lock();
     state.next_id += 1;
     let id = state.next_id;
     state.alarms.insert(Alarm { time, id }, Box::new(ring));
-    let builder = thread::Builder::new().name("csidh-clock".into());
+    let builder = thread::Builder::new().name("nike-clock".into());
     state.running = state.running || builder.spawn(|| clock.run()).is_ok();
     clock.changed.notify_one();
     Alarm { time, id }
 }
 
-pub(crate) fn cancel(alarm: Alarm) {
+pub(super) fn cancel(alarm: Alarm) {
     let clock = CLOCK.get();
     clock.lock().alarms.remove(&alarm);
     clock.changed.notify_one();
