@@ -47,6 +47,9 @@ pub enum PlanError {
     HybridKeyWithoutX25519,
     #[error("optls/x25519 is X25519 alone, so it has no choice of exchange, key or backend")]
     ClassicalWithOptions,
+    /// The set with this name is used only beside X25519.
+    #[error("{0} needs key=hybrid, and exchange=mlkem or exchange=x25519-csidh")]
+    NeedsX25519(&'static str),
     #[error("the experiment has no {0}; add {0} = [\"...\"]")]
     Missing(&'static str),
     #[error("the sweep over {0} has no values")]

@@ -2,9 +2,9 @@
 
 use bench_results::input::choose;
 use bench_results::{Case, CaseOption, Mistake, Mode, Protocol as Named, TlsMode};
-use csidh_nike::{Backend, ParameterSet};
 use itertools::Itertools;
-use rustls_optls::{Exchange, KeyKind};
+use rustls_optls::nike::{Backend, Set};
+use rustls_optls::{Exchange, KeyKind, Suite};
 use rustls_pq::{Kem, KeyExchange, SignatureAlgorithm};
 
 use crate::PlanError;
@@ -29,8 +29,7 @@ pub(crate) enum Protocol {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Optls {
-    /// `None` for X25519 alone.
-    pub set: Option<ParameterSet>,
+    pub set: Set,
     pub mode: Mode,
     pub exchange: Exchange,
     pub key_kind: KeyKind,
@@ -72,10 +71,11 @@ impl Recipe {
 
     /// The name of the case's parameter set, and of the fastest arithmetic for it on this machine.
     pub fn fastest_backend(&self) -> Option<(String, String)> {
-        let Protocol::Optls(Optls { set: Some(set), .. }) = self.protocol else {
+        let Protocol::Optls(Optls { set, .. }) = self.protocol else {
             return None;
         };
-        Some((set.to_string(), Backend::fastest(set).to_string()))
+        let fastest = set.backends().into_iter().find(|_| set != Set::X25519)?;
+        Some((set.to_string(), fastest.to_string()))
     }
 }
 
@@ -99,32 +99,29 @@ impl Protocol {
 
 impl Optls {
     fn of(case: &Case, set: &str, mode: Mode) -> Result<Self, PlanError> {
-        let found = ParameterSet::all().find(|known| known.to_string() == set);
+        let mut sets = Set::all().chain([Set::X25519]);
         // A set has one spelling, so that its rows meet in a report.
-        if found.is_none() && set != Named::CLASSICAL_SET {
-            return Err(PlanError::Text(Mistake::Unknown {
-                kind: "set",
-                name: set.into(),
-                valid: format!(
-                    "{}, {}",
-                    ParameterSet::all().join(", "),
-                    Named::CLASSICAL_SET
-                ),
-            }));
-        }
+        let found = sets.clone().find(|known| known.name() == set);
+        let set = found.ok_or_else(|| Mistake::Unknown {
+            kind: "set",
+            name: set.into(),
+            valid: sets.join(", "),
+        })?;
         let backend = case.get(CaseOption::Backend);
         let optls = Self {
-            set: found,
+            set,
             mode,
             exchange: *choose("exchange", value(case, CaseOption::Exchange), Exchange::ALL)?,
             key_kind: *choose("kind of key", value(case, CaseOption::Key), KeyKind::ALL)?,
             backend: (backend.map(|name| choose("back end", name, Backend::all()))).transpose()?,
         };
-        match (optls.set, optls.exchange, optls.key_kind) {
-            (Some(_), Exchange::Csidh, KeyKind::Hybrid) => Err(PlanError::HybridKeyWithoutX25519),
-            (Some(_), ..) => Ok(optls),
-            (None, Exchange::X25519Csidh, KeyKind::Hybrid) if backend.is_none() => Ok(optls),
-            (None, ..) => Err(PlanError::ClassicalWithOptions),
+        let exists = Suite::new(set, optls.exchange, optls.key_kind).is_some();
+        match (exists, set == Set::X25519) {
+            (true, false) => Ok(optls),
+            (true, true) if backend.is_none() => Ok(optls),
+            (_, true) => Err(PlanError::ClassicalWithOptions),
+            _ if set.needs_x25519() => Err(PlanError::NeedsX25519(set.name())),
+            _ => Err(PlanError::HybridKeyWithoutX25519),
         }
     }
 }

@@ -102,7 +102,12 @@ impl Recipe {
         }
     }
 
-    fn make_for(&self, peers: &[PublicKey], count: usize, options: &Options) -> Result<Vec<Material>> {
+    fn make_for(
+        &self,
+        peers: &[PublicKey],
+        count: usize,
+        options: &Options,
+    ) -> Result<Vec<Material>> {
         let engine = Engine::from(options.clone());
         let secret_keys = (0..count).map(|_| SecretKey::generate(self.set));
         let secret_keys = secret_keys.collect::<Result<Vec<_>>>()?;

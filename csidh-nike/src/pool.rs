@@ -163,6 +163,10 @@ impl fmt::Debug for KeyPool {
 
 impl fmt::Debug for KeyPoolBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "KeyPoolBuilder({}, {:?})", self.recipe.set, self.settings.policy)
+        write!(
+            f,
+            "KeyPoolBuilder({}, {:?})",
+            self.recipe.set, self.settings.policy
+        )
     }
 }

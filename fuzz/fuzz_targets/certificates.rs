@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use optls_files::{Documents, FileKind};
 use rustls::pki_types::{PrivateKeyDer, UnixTime};
-use rustls_optls::{ClassicalIdentity, ClassicalSecretKey, Trust};
+use rustls_optls::{Trust};
 use rustls_pq::{
     Authority, CertificateInfo, Leaf, PublicKeyInfo, RevocationListInfo, SigningKey, Validity,
 };
@@ -60,5 +60,5 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         let _ = trust.lists_expire();
         let _ = verifier.verify_client_cert(&certificates[0], &certificates[1..], UnixTime::now());
     }
-    let _ = ClassicalIdentity::new(certificates, ClassicalSecretKey::from_bytes(&[1; 32]));
+    let _ = Identity::new(certificates, ClassicalSecretKey::from_bytes(&[1; 32]));
 });

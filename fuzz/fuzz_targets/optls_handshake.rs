@@ -15,7 +15,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustls::crypto::{CryptoProvider, aws_lc_rs};
 use rustls_optls::lab::{self, Side, Status};
-use rustls_optls::{Acceptor, ClassicalIdentity, ClassicalSecretKey, Connector, Trust};
+use rustls_optls::{Acceptor, Connector, Trust};
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm};
 use splice::{MAX_EDIT_LEN, splice};
 use wiretap::{DATA, Key, Wiretap};
@@ -35,9 +35,9 @@ struct Peers {
 static PEERS: LazyLock<[Peers; 2]> = LazyLock::new(|| {
     let ca = Authority::generate(SignatureAlgorithm::Ed25519, "CA").unwrap();
     let identity = |leaf: Leaf| {
-        let key = ClassicalSecretKey::generate().unwrap();
-        let chain = ca.issue(&leaf, &key.public_key_spki_der().into());
-        ClassicalIdentity::new(chain.unwrap(), key).unwrap()
+        let key = rustls_optls::nike::SecretKey::generate(rustls_optls::nike::Set::X25519, rustls_optls::KeyKind::Hybrid).unwrap();
+        let chain = ca.issue(&leaf, &key.public_key().unwrap().to_spki_der().into());
+        Identity::new(chain.unwrap(), key).unwrap()
     };
     let trust = || Trust::roots(ca.root_store().unwrap());
     // The wiretap knows one cipher suite, so no edit may lead to another.
@@ -46,14 +46,14 @@ static PEERS: LazyLock<[Peers; 2]> = LazyLock::new(|| {
         ..aws_lc_rs::default_provider()
     });
     let connector = |resumption| {
-        let builder = Connector::builder(trust()).classical();
-        let builder = builder.classical_identity(identity(Leaf::client("alice").unwrap()));
+        let builder = Connector::builder(trust()).sets([rustls_optls::nike::Set::X25519]);
+        let builder = builder.identity(identity(Leaf::client("alice").unwrap()));
         let builder = builder.alpn_protocols(["h2"]).resumption(resumption);
         let builder = builder.crypto_provider(provider.clone());
         builder.key_log(TAPS[0].clone()).build().unwrap()
     };
     let acceptor = |mutual| {
-        let mut builder = Acceptor::classical(identity(Leaf::server(["localhost"]).unwrap()));
+        let mut builder = Acceptor::builder(identity(Leaf::server(["localhost"]).unwrap()));
         if mutual {
             builder = builder.require_client_certificates(trust());
         }
@@ -140,14 +140,14 @@ fn run(
 
 struct End<C> {
     index: usize,
-    side: Box<dyn Side<C>>,
+    side: Side<C>,
     status: Status<C>,
     /// The handshake key and the application key, each at its next number.
     keys: [Option<Key>; 2],
 }
 
 impl<C> End<C> {
-    fn new(index: usize, side: Box<dyn Side<C>>) -> Self {
+    fn new(index: usize, side: Side<C>) -> Self {
         Self {
             index,
             side,

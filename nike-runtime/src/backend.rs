@@ -5,8 +5,9 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 /// An implementation of the field arithmetic. All give the same results.
 ///
 /// The fastest is chosen at run time, unless [`Options::backend`](crate::Options::backend) forces one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[derive(Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr, VariantArray,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Backend {

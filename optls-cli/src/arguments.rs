@@ -1,12 +1,11 @@
 //! Parsers of the values that several commands take. They list the valid values in help, errors and completions.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use csidh_nike::{Backend, ParameterSet};
 use rustls_optls::Exchange;
+use rustls_optls::nike::{Backend, Set};
 
-pub fn set_parser() -> impl TypedValueParser<Value = ParameterSet> {
-    PossibleValuesParser::new(ParameterSet::all().map(ParameterSet::name))
-        .try_map(|name| name.parse::<ParameterSet>())
+pub fn set_parser() -> impl TypedValueParser<Value = Set> {
+    PossibleValuesParser::new(Set::all().map(Set::name)).try_map(|name| name.parse::<Set>())
 }
 
 pub fn backend_parser() -> impl TypedValueParser<Value = Backend> {

@@ -29,7 +29,7 @@ pub enum ConfigError {
     KeyMismatch,
     /// Computing or validating a public key failed.
     #[error(transparent)]
-    Computation(csidh_nike::Error),
+    Computation(crate::nike::KeyError),
     /// A [`Trust`](crate::Trust) has no root.
     #[error(transparent)]
     Trust(#[from] rustls::client::VerifierBuilderError),
@@ -106,9 +106,18 @@ pub enum ConfigError {
     /// A server that asks for no client certificates was given a rule or a trust for them.
     #[error("a rule for clients' certificates needs the server to ask for them")]
     NoClientCertificates,
-    /// The settings cannot work, for the reason that the text gives.
-    #[error("{0}")]
-    Settings(&'static str),
+    /// A client's sets, exchanges and kinds of key leave it nothing to offer.
+    #[error("the sets, exchanges and kinds of key that are allowed make no suite")]
+    NoSuite,
+    /// None of a server's certificates can be used in the suites that it allows.
+    #[error("no certificate's key goes with the exchanges and kinds of key that are allowed")]
+    NoUsableIdentity,
+    /// The crypto provider has no TLS 1.3 cipher suite with SHA-256 or SHA-384.
+    #[error("the crypto provider has no TLS 1.3 cipher suite")]
+    NoCipherSuite,
+    /// The name of an application protocol is empty, or too long.
+    #[error("an ALPN protocol name must have 1 to 255 bytes")]
+    AlpnName,
 }
 
 /// A time of a certificate or a list, in RFC 3339 form.

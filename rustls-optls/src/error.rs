@@ -2,8 +2,9 @@
 
 use std::io;
 
-use csidh_nike::{KeyDefect, ParameterSet};
 use rustls::{AlertDescription, CertificateError, PeerIncompatible, PeerMisbehaved};
+
+use crate::nike::{Cause, KeyError, Set};
 
 /// Why a handshake failed.
 #[derive(Debug, thiserror::Error)]
@@ -36,19 +37,19 @@ pub enum Error {
     NoCommonSet,
     /// The peer's key share must not be used.
     #[error("the peer's key share is invalid: {0}")]
-    InvalidShare(KeyDefect),
+    InvalidShare(Cause),
     /// The peer's key share does not have the parts that its group calls for.
     #[error("the peer's key share is malformed: {0}")]
     MalformedShare(ShareDefect),
-    /// The key in the peer's certificate is no CSIDH key, or must not be used.
+    /// The key in the peer's certificate is none for OPTLS, or must not be used.
     #[error("the peer's certificate is unusable: {0}")]
-    InvalidCertifiedKey(csidh_nike::Error),
+    InvalidCertifiedKey(KeyError),
     /// The peer's certificate states key usages, and `keyAgreement` is not among them.
     #[error("the key usage in the peer's certificate lacks keyAgreement")]
     NoKeyAgreement,
     /// The peer's certified key or its signature scheme is not of the negotiated set.
     #[error("the peer did not authenticate in the negotiated set, {0}")]
-    SetMismatch(ParameterSet),
+    SetMismatch(Set),
     /// The peer's certified key or its signature scheme is of a kind that was not offered, or that does not go with
     /// the exchange.
     #[error("the peer did not authenticate with a kind of key that was offered for this exchange")]
@@ -64,7 +65,7 @@ pub enum Error {
     WrongMac,
     /// A computation of our own failed.
     #[error(transparent)]
-    Computation(csidh_nike::Error),
+    Computation(KeyError),
     /// The server took up the handshake, and then reported an error of its own.
     #[error("the server failed during the handshake, and sent internal_error")]
     PeerFailed,
@@ -83,12 +84,12 @@ pub enum ShareDefect {
     /// It fails the checks of ML-KEM, or of X25519MLKEM768 in a resumption.
     #[error("it fails the checks of X25519MLKEM768")]
     MlKem,
-    /// A server asks for a client certificate, but sent no CSIDH key to authenticate to.
-    #[error("it lacks the CSIDH key that a CertificateRequest needs")]
-    MissingCsidhKey,
-    /// A server sent a CSIDH key, but asks for no client certificate.
-    #[error("it has a CSIDH key, but no CertificateRequest follows")]
-    SurplusCsidhKey,
+    /// A server asks for a client certificate, but sent no key to authenticate to.
+    #[error("it lacks the key that a CertificateRequest needs")]
+    MissingKey,
+    /// A server sent a key to authenticate to, but asks for no client certificate.
+    #[error("it has a key to authenticate to, but no CertificateRequest follows")]
+    SurplusKey,
 }
 
 impl From<rustls::Error> for Error {

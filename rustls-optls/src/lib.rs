@@ -1,35 +1,50 @@
 #![doc = include_str!("../README.md")]
 
-mod budget;
-mod client;
-mod code_points;
-mod config_error;
-mod driver;
-mod error;
-#[cfg(feature = "metrics")]
-mod export;
-mod files;
-mod handshake;
-#[cfg(feature = "hyper")]
-mod https;
-mod keys;
+#[cfg(test)]
+mod toy_tests;
+
+// Each layer imports only from those after it.
 #[cfg(feature = "unstable-lab")]
 #[doc(hidden)]
 pub mod lab;
+
+#[cfg(feature = "hyper")]
+mod https;
 #[cfg(feature = "listener")]
 mod listener;
-mod metrics;
-mod negotiated;
-mod nike;
-mod pki;
-mod server;
-mod settings;
-mod shares;
-mod stored;
-mod suite;
+
 #[cfg(any(feature = "hyper", feature = "listener"))]
 mod tcp;
+
+mod client;
+mod server;
+
+mod driver;
+
+mod settings;
+
+mod events;
+
+mod negotiated;
+
+mod hooks;
+
+mod records;
+
 mod ticket_keys;
+
+mod stored;
+
+mod pki;
+
+mod files;
+
+mod suite;
+
+mod config_error;
+mod error;
+
+pub mod nike;
 
 /// What the `optls` command shares with [`Listener`]. Any release may change it.
 #[cfg(feature = "listener")]
@@ -40,19 +55,18 @@ pub mod net {
 }
 
 pub use client::{Connector, ConnectorBuilder};
-pub use code_points::{named_group, signature_scheme};
 pub use config_error::ConfigError;
 pub use error::{Error, ShareDefect};
+pub use events::{Phase, Stats};
 #[cfg(feature = "hyper")]
 pub use https::{HttpsConnector, HttpsStream, TcpTransport};
-pub use keys::{ClassicalSecretKey, HybridPublicKey, HybridSecretKey, KeyKind, PinnedKey};
 #[cfg(feature = "tonic")]
 pub use listener::GrpcStream;
 #[cfg(feature = "listener")]
 pub use listener::{Listener, ListenerHandle, Peer, Socket};
-pub use metrics::{Phase, Stats};
 pub use negotiated::{Authentication, Negotiated};
-pub use pki::identity::{ClassicalIdentity, Identity, check_fallback_chain};
+pub use nike::{HybridPublicKey, HybridSecretKey, KeyKind, PinnedKey};
+pub use pki::identity::{Identity, check_fallback_chain};
 pub use pki::trust::Trust;
 pub use server::{Acceptor, AcceptorBuilder};
 pub use suite::{Exchange, Suite};

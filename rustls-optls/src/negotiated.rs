@@ -2,14 +2,11 @@
 
 use std::fmt;
 
-use csidh_nike::ParameterSet;
 use rustls::{ClientConnection, CommonState, HandshakeKind, ServerConnection};
 
-use crate::handshake::hooks::suite_of;
+use crate::hooks::suite_of;
 use crate::pki::identity::certified_key;
-use crate::server::Note;
-use crate::suite::Group;
-use crate::{Exchange, Suite};
+use crate::suite::{Exchange, Group, Note, Suite};
 
 /// Whether a connection is OPTLS, and how the peer was authenticated.
 ///
@@ -26,10 +23,9 @@ use crate::{Exchange, Suite};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Negotiated {
-    /// The set of the OPTLS handshake that was run or resumed. `None` for ordinary TLS, and for the
-    /// classical baseline.
-    pub set: Option<ParameterSet>,
-    /// The suite of that handshake. `None` for ordinary TLS.
+    /// The suite's set as `csidh-nike` knows it, if it is one of CSIDH. [`Suite::set`] tells that of any NIKE.
+    pub set: Option<csidh_nike::ParameterSet>,
+    /// The suite of the OPTLS handshake that was run or resumed. `None` for ordinary TLS.
     pub suite: Option<Suite>,
     /// Whether a ticket was accepted.
     pub resumed: bool,
@@ -61,7 +57,7 @@ impl Negotiated {
             (_, None) => Authentication::Signature,
         };
         Self {
-            set: suite.and_then(Suite::set),
+            set: suite.and_then(|suite| suite.set().to_csidh()),
             suite,
             resumed,
             peer,
@@ -93,9 +89,8 @@ impl From<&ClientConnection> for Negotiated {
             let key = certified_key(connection.peer_certificates()?.first()?).ok()?;
             // A ticket may be resumed in another group than the one that authenticated.
             let exchanges = [group.exchange, Exchange::X25519Csidh];
-            let set = key.set();
             (exchanges.into_iter())
-                .find_map(|exchange| Group { exchange, set }.with(key.key_kind()))
+                .find_map(|exchange| Suite::new(key.set(), exchange, key.key_kind()))
         };
         Self::new(connection, suite())
     }
@@ -104,10 +99,9 @@ impl From<&ClientConnection> for Negotiated {
 /// Such as `OPTLS with dctidh-2048, resumed` or `ordinary TLS`.
 impl fmt::Display for Negotiated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.set, self.suite) {
-            (Some(set), _) => write!(f, "OPTLS with {set}")?,
-            (None, Some(classical)) => write!(f, "OPTLS with {classical}")?,
-            (None, None) => f.write_str("ordinary TLS")?,
+        match self.suite {
+            Some(suite) => write!(f, "OPTLS with {}", suite.set())?,
+            None => f.write_str("ordinary TLS")?,
         }
         f.write_str(if self.resumed { ", resumed" } else { "" })
     }

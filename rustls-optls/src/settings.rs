@@ -3,33 +3,37 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use csidh_nike::{Engine, KeyPolicy, ParameterSet};
-use rustls::crypto::{CryptoProvider, SupportedKxGroup, aws_lc_rs};
-use rustls::{KeyLog, NamedGroup, NoKeyLog};
+use nike_runtime::PoolSettings;
+use rustls::crypto::{CryptoProvider, aws_lc_rs};
+use rustls::{KeyLog, NoKeyLog};
 
-use crate::handshake::hooks;
-use crate::metrics::Metrics;
-use crate::{ConfigError, Exchange, KeyKind, Suite};
+use crate::config_error::ConfigError;
+use crate::events::Events;
+use crate::hooks;
+use crate::nike::{KeyKind, KeyPolicy, Options, Set};
+use crate::suite::{Exchange, Suite};
 
-/// For the network, and for a handshake without group actions.
+/// The time for the network.
 const BASE_TIMEOUT: Duration = Duration::from_secs(10);
-/// For both sides' computations and the queue. An action's time grows as the cube of the prime's size.
-const TIMEOUT_AT_2048_BITS: Duration = Duration::from_secs(50);
+/// A handshake has up to six computations in a row, which may run on machines five times slower than ours.
+const OWN_DERIVATIONS: u32 = 30;
+/// A server's queue of 128, where each handshake has two.
+const QUEUED_DERIVATIONS: u32 = 256;
+const MAX_QUEUE_TIME: Duration = Duration::from_secs(50);
 
 pub(crate) struct Settings {
     pub(crate) provider: Arc<CryptoProvider>,
     pub(crate) alpn_protocols: Vec<Vec<u8>>,
     pub(crate) key_log: Arc<dyn KeyLog>,
-    pub(crate) engine: Engine,
+    pub(crate) options: Options,
     pub(crate) key_policy: KeyPolicy,
     pub(crate) background_refill: bool,
     pub(crate) exchanges: Vec<Exchange>,
     pub(crate) key_kinds: Vec<KeyKind>,
     pub(crate) resumption: bool,
     pub(crate) max_resumption_age: Duration,
-    pub(crate) fault_checks: bool,
     pub(crate) timeout: Option<Duration>,
-    pub(crate) metrics: Metrics,
+    pub(crate) events: Events,
 }
 
 impl Settings {
@@ -38,37 +42,32 @@ impl Settings {
             provider: Arc::new(aws_lc_rs::default_provider()),
             alpn_protocols: Vec::new(),
             key_log: Arc::new(NoKeyLog),
-            engine: Engine::default(),
+            options: Options::default(),
             key_policy,
             background_refill: true,
-            exchanges: Exchange::ALL.to_vec(),
+            exchanges: Exchange::DEFAULT.to_vec(),
             key_kinds: KeyKind::ALL.to_vec(),
             resumption: true,
             max_resumption_age: Duration::from_hours(12),
-            fault_checks: false,
             timeout: None,
-            metrics: Metrics::default(),
+            events: Events::default(),
         }
     }
 
     /// Puts the hooks into the cipher suites that OPTLS can use, and refuses what cannot work.
     pub(crate) fn checked(mut self, side: &'static str) -> Result<Arc<Self>, ConfigError> {
-        self.metrics.start(side);
+        self.events.start(side);
         let suites = &mut Arc::make_mut(&mut self.provider).cipher_suites;
         *suites = hooks::cipher_suites(suites);
         if suites.is_empty() {
-            return Err(ConfigError::Settings(
-                "the crypto provider has no TLS 1.3 cipher suite",
-            ));
+            return Err(ConfigError::NoCipherSuite);
         }
         if self
             .alpn_protocols
             .iter()
             .any(|name| !(1..=255).contains(&name.len()))
         {
-            return Err(ConfigError::Settings(
-                "an ALPN protocol name must have 1 to 255 bytes",
-            ));
+            return Err(ConfigError::AlpnName);
         }
         Ok(Arc::new(self))
     }
@@ -77,17 +76,20 @@ impl Settings {
         self.exchanges.contains(&suite.exchange()) && self.key_kinds.contains(&suite.key_kind())
     }
 
-    /// How long a handshake may take, in `set` or without one.
-    pub(crate) fn timeout(&self, set: Option<ParameterSet>) -> Duration {
-        let size = set.map_or(0.0, |set| f64::from(set.prime_bits()) / 2048.0);
+    /// How long a handshake in `set` may take.
+    pub(crate) fn timeout(&self, set: Set) -> Duration {
+        let queue = MAX_QUEUE_TIME.min(QUEUED_DERIVATIONS * set.cost());
         self.timeout
-            .unwrap_or(BASE_TIMEOUT + TIMEOUT_AT_2048_BITS.mul_f64(size.powi(3)))
+            .unwrap_or(BASE_TIMEOUT + queue + OWN_DERIVATIONS * set.cost())
     }
 
-    pub(crate) fn resumption_group(&self) -> &'static dyn SupportedKxGroup {
-        let mut groups = self.provider.kx_groups.iter().copied();
-        let own = groups.find(|group| group.name() == NamedGroup::X25519MLKEM768);
-        own.unwrap_or(aws_lc_rs::kx_group::X25519MLKEM768)
+    pub(crate) fn for_pools(&self) -> PoolSettings {
+        PoolSettings {
+            policy: self.key_policy,
+            options: self.options.clone(),
+            schedule: None,
+            paused: !self.background_refill,
+        }
     }
 }
 
@@ -105,14 +107,17 @@ macro_rules! common_setters {
         }
 
         /// Allows only these exchanges. A client prefers them in this order, and a server follows the client.
-        /// The default is [all of them](crate::Exchange::ALL).
-        pub fn exchanges(mut self, exchanges: impl IntoIterator<Item = $crate::Exchange>) -> Self {
+        /// The default is [all but `csidh`](crate::Exchange::DEFAULT).
+        pub fn exchanges(
+            mut self,
+            exchanges: impl IntoIterator<Item = $crate::suite::Exchange>,
+        ) -> Self {
             self.settings.exchanges = exchanges.into_iter().collect();
             self
         }
 
         /// Allows only certified keys of these kinds, on both sides. The default is both kinds.
-        pub fn key_kinds(mut self, kinds: impl IntoIterator<Item = $crate::KeyKind>) -> Self {
+        pub fn key_kinds(mut self, kinds: impl IntoIterator<Item = $crate::nike::KeyKind>) -> Self {
             self.settings.key_kinds = kinds.into_iter().collect();
             self
         }
@@ -133,23 +138,25 @@ macro_rules! common_setters {
             self
         }
 
-        /// Computes with `engine`, which can cap each computation's threads or force a back end.
-        pub fn engine(mut self, engine: csidh_nike::Engine) -> Self {
-            self.settings.engine = engine;
+        /// Computes with these [`Options`](crate::nike::Options), or as a `csidh_nike::Engine` would. They can cap
+        /// each computation's threads or force a back end.
+        pub fn engine(mut self, engine: impl Into<$crate::nike::Options>) -> Self {
+            let checked = self.settings.options.fault_checks;
+            self.settings.options = engine.into();
+            self.settings.options.fault_checks |= checked;
             self
         }
 
-        /// Computes each secret of a handshake with
-        /// [fault checks](csidh_nike::SecretKey::with_fault_checks), which protect a certified key
-        /// from injected faults. A detected fault ends the handshake.
+        /// Checks the computation of each secret of a handshake, which protects a certified key from injected
+        /// faults. A detected fault ends the handshake.
         pub fn fault_checks(mut self, enabled: bool) -> Self {
-            self.settings.fault_checks = enabled;
+            self.settings.options.fault_checks = enabled;
             self
         }
 
         /// Sets when ephemeral keys are made. By default each is used once, and a server's pools
         /// hold 8 and a client's 2, for at most 10 minutes.
-        pub fn key_policy(mut self, policy: csidh_nike::KeyPolicy) -> Self {
+        pub fn key_policy(mut self, policy: $crate::nike::KeyPolicy) -> Self {
             self.settings.key_policy = policy;
             self
         }
@@ -173,8 +180,8 @@ macro_rules! common_setters {
             self
         }
 
-        /// Limits a handshake's time. The default is 10 s, plus 50 s × (bits / 2048)³ once it is
-        /// known to need a set with a prime of that size.
+        /// Limits a handshake's time. The default is 10 s, and more by the [cost](crate::nike::Set::cost) of the set
+        /// in a full handshake: 50 s in all for the default set.
         pub fn handshake_timeout(mut self, timeout: std::time::Duration) -> Self {
             self.settings.timeout = Some(timeout);
             self
@@ -183,19 +190,19 @@ macro_rules! common_setters {
         /// Gives all metrics the label `name`, which tells them from those of other acceptors or connectors.
         #[cfg(feature = "metrics")]
         pub fn metrics_name(mut self, name: impl Into<std::sync::Arc<str>>) -> Self {
-            self.settings.metrics.export.set_name(name.into());
+            self.settings.events.export.set_name(name.into());
             self
         }
 
         /// Tells `observer` when each phase of each handshake began and ended. It must not block.
         pub fn on_phase(
             mut self,
-            observer: impl Fn($crate::Phase, std::ops::Range<std::time::Instant>)
+            observer: impl Fn($crate::events::Phase, std::ops::Range<std::time::Instant>)
             + Send
             + Sync
             + 'static,
         ) -> Self {
-            self.settings.metrics.observer = Some(Box::new(observer));
+            self.settings.events.observer = Some(Box::new(observer));
             self
         }
     };

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use bench_results::Case;
-use csidh_nike::{ParameterSet, SecretKey};
 use rustls::RootCertStore;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer, ServerName};
-use rustls_optls::{ClassicalSecretKey, HybridSecretKey, KeyKind};
+use rustls_optls::nike::{KeyKind, SecretKey, Set};
 use rustls_pq::{Authority, KemSecretKey, Leaf, SigningKey, Validity};
 use serde::{Deserialize, Serialize};
 
@@ -30,13 +29,13 @@ pub(super) struct Identity {
     key: Vec<u8>,
 }
 
-/// A secret key as PKCS#8, or bare for the classical OPTLS, and its SubjectPublicKeyInfo.
+/// A secret key as PKCS#8, and its SubjectPublicKeyInfo.
 type KeyPair = (Vec<u8>, Vec<u8>);
 
 /// Makes credentials. A CSIDH server key can take seconds, so the cases of a set and a kind of key share one.
 #[derive(Default)]
 pub(crate) struct Issuer {
-    server_keys: HashMap<(Option<ParameterSet>, KeyKind), KeyPair>,
+    server_keys: HashMap<(Set, KeyKind), KeyPair>,
 }
 
 impl Issuer {
@@ -86,24 +85,10 @@ impl Issuer {
 
 fn new_key(protocol: Protocol) -> Outcome<KeyPair> {
     Ok(match protocol {
-        Protocol::Optls(optls) => match (optls.set, optls.key_kind) {
-            (Some(set), KeyKind::Plain) => {
-                let key = SecretKey::generate(set)?;
-                (key.to_pkcs8_der().to_vec(), key.public_key()?.to_spki_der())
-            }
-            (Some(set), _) => {
-                let key = HybridSecretKey::generate(set)?;
-                (key.to_pkcs8_der().to_vec(), key.public_key()?.to_spki_der())
-            }
-            (None, _) => {
-                let mut key = [0; 32];
-                aws_lc_rs::rand::fill(&mut key)?;
-                (
-                    key.to_vec(),
-                    ClassicalSecretKey::from_bytes(&key).public_key_spki_der(),
-                )
-            }
-        },
+        Protocol::Optls(optls) => {
+            let key = SecretKey::generate(optls.set, optls.key_kind)?;
+            (key.to_pkcs8_der().to_vec(), key.public_key()?.to_spki_der())
+        }
         Protocol::Tls(_, algorithm, _) => {
             let key = SigningKey::generate(algorithm)?;
             (

@@ -232,11 +232,13 @@ impl Engine {
         } else {
             Task::SeedlessPublicKeys
         };
-        executor::occupy(|| self.spread(set, keys, move |engine, batch| {
-            let bytes = engine.compute(set, task, batch)?;
-            let load = |key| Ok(UnvalidatedPublicKey::from_bytes(set, key)?.assume_valid());
-            bytes.chunks(set.public_key_len()).map(load).collect()
-        }))
+        executor::occupy(|| {
+            self.spread(set, keys, move |engine, batch| {
+                let bytes = engine.compute(set, task, batch)?;
+                let load = |key| Ok(UnvalidatedPublicKey::from_bytes(set, key)?.assume_valid());
+                bytes.chunks(set.public_key_len()).map(load).collect()
+            })
+        })
     }
 
     fn validate_by(
@@ -253,15 +255,17 @@ impl Engine {
     fn act(&self, keys: &[&SecretKey], peer: &UnvalidatedPublicKey) -> Result<Vec<SharedSecret>> {
         let set = peer.set();
         let peer = peer.clone();
-        executor::occupy(|| self.spread(set, keys, move |engine, batch| {
-            let task = match set.scheme() {
-                Scheme::Dctidh => Task::SharedSecrets(peer.as_bytes()),
-                _ => Task::SharedSecretsPrevalidated(peer.as_bytes()),
-            };
-            let bytes = engine.compute(set, task, batch)?;
-            let secrets = bytes.chunks(set.shared_secret_len());
-            Ok(secrets.map(|bytes| SharedSecret::new(set, bytes)).collect())
-        }))
+        executor::occupy(|| {
+            self.spread(set, keys, move |engine, batch| {
+                let task = match set.scheme() {
+                    Scheme::Dctidh => Task::SharedSecrets(peer.as_bytes()),
+                    _ => Task::SharedSecretsPrevalidated(peer.as_bytes()),
+                };
+                let bytes = engine.compute(set, task, batch)?;
+                let secrets = bytes.chunks(set.shared_secret_len());
+                Ok(secrets.map(|bytes| SharedSecret::new(set, bytes)).collect())
+            })
+        })
     }
 
     /// One call of the C library, on two cores if one is idle.
@@ -287,7 +291,9 @@ impl Engine {
         let cancelled = || self.is_cancelled();
         let options = Options {
             backend: self.backend,
-            fault_checks: batch.iter().any(|key| self.fault_checks || key.fault_checks()),
+            fault_checks: batch
+                .iter()
+                .any(|key| self.fault_checks || key.fault_checks()),
             cancelled: &|| {
                 executor::give_way(cancelled);
                 cancelled()

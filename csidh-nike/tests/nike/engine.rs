@@ -19,7 +19,9 @@ fn batches_of_any_length_equal_single_calls() {
     let secrets = keys.map(|key| bytes(key.shared_secret(&peer).unwrap()));
 
     // Whether keys share a call depends on the back end, and AVX2 and IFMA do so in different ways.
-    let avx2 = small_set().backends().find(|&backend| backend == Backend::Avx2);
+    let avx2 = small_set()
+        .backends()
+        .find(|&backend| backend == Backend::Avx2);
     let batching = avx2.into_iter().fold(one_thread(), Engine::with_backend);
     for engine in [Engine::default(), one_thread(), batching] {
         for count in [0, 2, 3, 9] {

@@ -64,7 +64,10 @@ impl<R: Recipe> Pool<R> {
     /// Those of [`Recipe::make_ahead`].
     pub fn fill(&self) -> Result<(), R::Error> {
         let missing = self.0.update(|state| state.stock.missing()).unwrap_or(0);
-        let keys = self.0.recipe.make_ahead(missing, &self.0.settings.options)?;
+        let keys = self
+            .0
+            .recipe
+            .make_ahead(missing, &self.0.settings.options)?;
         self.0.update(|state| state.stock.add(keys));
         Ok(())
     }

@@ -4,17 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use csidh_nike::{Backend, Engine, Error, ParameterSet, UnvalidatedPublicKey};
-use rustls_optls::HybridPublicKey;
+use rustls_optls::nike::{Backend, KeyError, KeyKind, Options, PublicKey, SecretKey, Set};
 use zeroize::Zeroizing;
 
 use crate::arguments::{backend_parser, set_parser};
 use crate::exit::Usage;
 use crate::files::{self, Access};
-use crate::keys::{self, Secret};
-use crate::output;
+use crate::{keys, output};
 
-/// Make CSIDH and hybrid keys, validate them, and compute shared secrets
+/// Make keys, validate them, and compute shared secrets
 ///
 /// A key file is PEM, DER, or (with --set) the bare bytes, raw or in hex. `-` reads standard input.
 #[derive(clap::Args)]
@@ -42,8 +40,8 @@ enum Action {
 struct New {
     /// The parameter set
     #[arg(long, value_parser = set_parser(), ignore_case = true, default_value_t)]
-    set: ParameterSet,
-    /// Make a hybrid key, of X25519 and CSIDH
+    set: Set,
+    /// Make a hybrid key, with X25519 beside the set
     #[arg(long)]
     hybrid: bool,
     /// The file to write, or `-` for standard output
@@ -118,7 +116,7 @@ struct Check {
 struct Common {
     /// The parameter set: needed for a bare key, and checked against PEM or DER
     #[arg(long, value_parser = set_parser(), ignore_case = true)]
-    set: Option<ParameterSet>,
+    set: Option<Set>,
     /// Force a back end [default: the fastest]
     #[arg(long, value_parser = backend_parser(), ignore_case = true)]
     backend: Option<Backend>,
@@ -135,7 +133,12 @@ pub fn run(args: Args) -> Result<()> {
 
 impl New {
     fn run(self) -> Result<()> {
-        let pem = Secret::generate(self.set, self.hybrid)?.to_pem();
+        let kind = if self.hybrid {
+            KeyKind::Hybrid
+        } else {
+            KeyKind::Plain
+        };
+        let pem = SecretKey::generate(self.set, kind)?.to_pkcs8_pem();
         emit(&self.out, &pem, Access::Secret, self.force)
     }
 }
@@ -149,11 +152,11 @@ impl Public {
         }
         let secret = self.common.secret_key(&self.secret_file)?;
         let secret = secret.with_fault_checks(self.fault_checks);
-        let public = secret.public_key(&self.common.engine())?;
+        let public = secret.public_key_on(&self.common.options())?;
         let text = if self.hex {
             base16ct::lower::encode_string(&public.to_bytes()) + "\n"
         } else {
-            public.to_pem()
+            public.to_spki_pem()
         };
         emit(&self.out, &text, Access::Public, self.force)
     }
@@ -168,52 +171,44 @@ impl Shared {
     }
 
     /// The shared secret, or with a label the derived key.
-    fn compute(&self, own: &Secret, peer_file: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
-        let threads = self.threads.unwrap_or(NonZeroUsize::MAX);
-        let engine = self.common.engine().with_max_threads(threads);
+    fn compute(&self, own: &SecretKey, peer_file: &[u8]) -> Result<Zeroizing<Vec<u8>>, KeyError> {
+        let options = Options {
+            max_threads: self.threads.unwrap_or(NonZeroUsize::MAX),
+            ..self.common.options()
+        };
+        let peer = PublicKey::decode(peer_file, Some(own.set()))?;
+        let Some(label) = &self.label else {
+            return own.shared_secret(&options, &peer);
+        };
         let mut key = Zeroizing::new(vec![0; self.length.into()]);
-        match own {
-            Secret::Plain(own) => {
-                let peer = UnvalidatedPublicKey::decode(peer_file, Some(own.set()))?;
-                let (peer, [secret]) = engine.validate_and_share([own], &peer)?;
-                let Some(label) = &self.label else {
-                    return Ok(secret.as_bytes().to_vec().into());
-                };
-                secret.derive_key(
-                    [&engine.public_key(own)?, &peer],
-                    label.as_bytes(),
-                    &mut key,
-                )?;
-            }
-            Secret::Hybrid(own) => {
-                let peer = HybridPublicKey::decode(peer_file, Some(own.set()))?;
-                let Some(label) = &self.label else {
-                    return own.shared_secret(&engine, &peer);
-                };
-                own.derive_key(&engine, &peer, label.as_bytes(), &mut key)?;
-            }
-        }
+        own.derive_key(&options, &peer, label.as_bytes(), &mut key)?;
         Ok(key)
     }
 }
 
 impl Check {
     fn run(self) -> Result<()> {
-        let validate =
-            |file: &[u8]| keys::Public::validated(file, self.common.set, &self.common.engine());
-        let key = keys::decode(&keys::input(&self.public_file)?, validate)?;
-        output::print_line(format_args!("valid {} public key", key.name()))
+        let key = keys::decode(&keys::input(&self.public_file)?, |file| {
+            let key = PublicKey::decode(file, self.common.set)?;
+            key.validate(&self.common.options()).map(|()| key)
+        })?;
+        let name = keys::name(key.set(), key.key_kind());
+        output::print_line(format_args!("valid {name} public key"))
     }
 }
 
 impl Common {
-    fn engine(&self) -> Engine {
-        let backend = self.backend.into_iter();
-        backend.fold(Engine::default(), Engine::with_backend)
+    fn options(&self) -> Options {
+        Options {
+            backend: self.backend,
+            ..Options::default()
+        }
     }
 
-    fn secret_key(&self, path: &Path) -> Result<Secret> {
-        keys::decode(&keys::input(path)?, |file| Secret::decode(file, self.set))
+    fn secret_key(&self, path: &Path) -> Result<SecretKey> {
+        keys::decode(&keys::input(path)?, |file| {
+            SecretKey::decode(file, self.set)
+        })
     }
 }
 

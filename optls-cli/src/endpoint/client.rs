@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use csidh_nike::ParameterSet;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::ServerName;
+use rustls_optls::nike::Set;
 use rustls_optls::{Connector, ConnectorBuilder, Error, Identity, Trust};
 
 use super::address::parse_name;
@@ -39,9 +39,9 @@ pub struct ClientArgs {
     /// The name that the certificate must hold [default: HOST]
     #[arg(long, value_parser = parse_name)]
     name: Option<ServerName<'static>>,
-    /// A set to offer; the first gets the key share [default: that of --cert, and all of 2048 bits or more]
+    /// A set to offer; the first gets the key share [default: the CSIDH sets of --cert and of 2048 bits or more]
     #[arg(long, value_parser = arguments::set_parser())]
-    set: Vec<ParameterSet>,
+    set: Vec<Set>,
     /// A client certificate chain with a CSIDH key
     #[arg(long, value_name = "FILE", requires = "key")]
     cert: Option<PathBuf>,
@@ -96,7 +96,7 @@ impl ClientArgs {
             .crypto_provider(endpoint::provider())
             .key_kinds(self.policy.key_kinds())
             .fault_checks(self.policy.fault_checks)
-            .engine(self.policy.engine())
+            .engine(self.policy.options())
             .key_log(endpoint::key_log());
         if !self.set.is_empty() {
             builder = builder.sets(self.set.clone());

@@ -11,9 +11,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use csidh_nike::Engine;
 use rustls::KeyLogFile;
 use rustls::crypto::{CryptoProvider, aws_lc_rs};
+use rustls_optls::nike::Options;
 use rustls_optls::{Exchange, KeyKind, Trust};
 
 use crate::{arguments, documents};
@@ -57,8 +57,11 @@ impl Policy {
         Ok(trust.refuse_overdue_lists(self.refuse_overdue_crl || !self.allow_overdue_crl))
     }
 
-    fn engine(&self) -> Engine {
-        (self.threads.into_iter()).fold(Engine::default(), Engine::with_max_threads)
+    fn options(&self) -> Options {
+        Options {
+            max_threads: self.threads.unwrap_or(NonZeroUsize::MAX),
+            ..Options::default()
+        }
     }
 }
 

@@ -78,7 +78,7 @@ impl ServerArgs {
             .crypto_provider(endpoint::provider())
             .key_kinds(self.policy.key_kinds())
             .fault_checks(self.policy.fault_checks)
-            .engine(self.policy.engine())
+            .engine(self.policy.options())
             .alpn_protocols(protocols.clone())
             .key_log(key_log.clone());
         if !self.policy.exchange.is_empty() {

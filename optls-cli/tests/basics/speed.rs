@@ -9,7 +9,7 @@ fn json_has_each_back_end_and_operation_with_its_runs_and_counts() {
     let report: Value = serde_json::from_str(&json).unwrap();
     assert_eq!(report["format_version"], 1);
     let record = &report["sets"][0];
-    let set = "ctidh-512".parse().unwrap();
+    let set: csidh_nike::ParameterSet = "ctidh-512".parse().unwrap();
     assert_eq!(record["backend"], set.fastest_backend().name());
 
     let field = record["field"].as_array().unwrap();

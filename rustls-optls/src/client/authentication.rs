@@ -9,7 +9,7 @@ use rustls::sign::CertifiedKey;
 use rustls::{DigitallySignedStruct, SignatureScheme};
 
 use crate::error::misplaced_hook;
-use crate::handshake::{Script, hooks};
+use crate::hooks::{self, Script};
 use crate::{Error, Suite};
 
 /// The verifier of ordinary servers, which can be replaced without the loss of any ticket.

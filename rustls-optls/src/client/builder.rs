@@ -5,34 +5,30 @@ use std::fmt;
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
-use csidh_nike::{KeyPolicy, ParameterSet};
 use rustls::client::Resumption;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::crypto::{CryptoProvider, aws_lc_rs};
 use rustls::{ClientConfig, RootCertStore};
 
+use super::Connector;
 use super::authentication::Fallback;
 use super::burst::Bursts;
 use super::known::KnownServers;
 use super::policy::{Offer, Policy};
-use super::{Client, Connector};
-use crate::budget::{Budget, Limits};
-use crate::nike::Pool;
+use super::shared::Client;
+use crate::driver::{Budget, Limits};
+use crate::nike::{KeyPolicy, Pool, Recipe, Set};
 use crate::pki::identity::Credential;
 use crate::settings::{Settings, common_setters};
 use crate::suite::Group;
-use crate::{ClassicalIdentity, ConfigError, Identity, Suite, Trust};
-
-/// Sets up to this size are for comparisons, and are offered only when named.
-const SMALL_PRIME_BITS: u32 = 1024;
+use crate::{ConfigError, Identity, Suite, Trust};
 
 /// The settings of a [`Connector`].
 #[must_use]
 pub struct ConnectorBuilder {
     settings: Settings,
     trust: Trust,
-    sets: Option<Vec<ParameterSet>>,
-    classical: bool,
+    sets: Option<Vec<Set>>,
     credentials: Vec<Credential>,
     fallback: Option<Arc<dyn ServerCertVerifier>>,
     known_servers: usize,
@@ -45,7 +41,6 @@ impl ConnectorBuilder {
             settings: Settings::new(KeyPolicy::pooled(2, Duration::from_mins(10))),
             trust,
             sets: None,
-            classical: false,
             credentials: Vec::new(),
             fallback: None,
             known_servers: 16,
@@ -55,31 +50,19 @@ impl ConnectorBuilder {
 
     /// Offers these parameter sets, and sends a key share for the first.
     ///
-    /// A server that wants another of them asks for it, which costs a round trip and a new key. That request is not
-    /// authenticated, and the default deadline grows with the set. So name only the sets that you need.
+    /// A server that wants another of them asks for it, which costs a round trip and a new key. The default deadline
+    /// allows for the slowest of them, so name only the sets that you need.
     ///
-    /// The default is the sets of our identities, then the default set, and then all others of about 2048 bits or more.
-    pub fn sets(mut self, sets: impl IntoIterator<Item = ParameterSet>) -> Self {
-        self.sets = Some(sets.into_iter().collect());
+    /// The default is the CSIDH sets of our identities, then the default set, and then all other CSIDH sets of 2048
+    /// bits or more.
+    pub fn sets(mut self, sets: impl IntoIterator<Item = impl Into<Set>>) -> Self {
+        self.sets = Some(sets.into_iter().map(Into::into).collect());
         self
     }
 
     /// Adds a client certificate, for servers that ask for one in its set. Of several, a server gets
     /// one from a CA that it names.
     pub fn identity(mut self, identity: Identity) -> Self {
-        self.credentials.push(identity.credential().clone());
-        self
-    }
-
-    /// Offers only the classical baseline, which has no CSIDH and is not post-quantum, whatever the
-    /// [`sets`](Self::sets).
-    pub fn classical(mut self) -> Self {
-        self.classical = true;
-        self
-    }
-
-    /// Adds a client certificate for the [classical baseline](Self::classical).
-    pub fn classical_identity(mut self, identity: ClassicalIdentity) -> Self {
         self.credentials.push(identity.credential().clone());
         self
     }
@@ -110,7 +93,8 @@ impl ConnectorBuilder {
     /// if the other handshakes fail or bring no tickets.
     ///
     /// The wait comes before the [deadline](Self::handshake_timeout) starts, and is at most half as long. The default
-    /// is 2 s, and zero turns it off. Blocking connections never wait.
+    /// is 2 s, and zero turns it off. Blocking connections never wait. Under
+    /// [`connect_with`](Connector::connect_with), the time counts only while no connection gets a ticket.
     pub fn wait_for_tickets(mut self, limit: Duration) -> Self {
         self.ticket_wait = limit;
         self
@@ -122,10 +106,10 @@ impl ConnectorBuilder {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::Settings`] if the sets, exchanges and kinds of key leave no suite to offer.
+    /// - [`ConfigError::NoSuite`] if the sets, exchanges and kinds of key leave no suite to offer.
     /// - [`ConfigError::FallbackWithPins`] if a fallback is allowed although keys are pinned.
-    /// - [`ConfigError::Settings`] if the crypto provider has no TLS 1.3 cipher suite that OPTLS can use, or an ALPN
-    ///   name is empty or longer than 255 bytes.
+    /// - [`ConfigError::NoCipherSuite`] if the crypto provider has none that OPTLS can use.
+    /// - [`ConfigError::AlpnName`] if an ALPN name is empty or longer than 255 bytes.
     /// - Those of [a trust that cannot work](Trust#errors).
     pub fn build(self) -> Result<Connector, ConfigError> {
         let offer = Offer {
@@ -134,41 +118,40 @@ impl ConnectorBuilder {
         };
         let settings = self.settings.checked("client")?;
         let policy = Policy::new(self.trust, self.credentials, &offer, &settings)?;
-        #[cfg(feature = "metrics")]
-        policy.record_expiry(&settings);
-        let wait = self.ticket_wait.min(settings.timeout(None) / 2);
-        let first = offer.suites[0].group.csidh();
-        Ok(Connector(Arc::new(Client {
-            policy: RwLock::new(Arc::new(policy)),
-            known_servers: KnownServers::new(self.known_servers),
-            pool: first.map(|nike| Arc::new(Pool::new(nike, &settings, Vec::new()))),
-            bursts: (settings.resumption && !wait.is_zero()).then(|| Bursts::new(wait)),
-            budget: Budget::new(Limits::default()),
+        policy.report(&offer, &settings);
+        let first = offer.suites[0].set();
+        // A HelloRetryRequest is not authenticated, so it must not buy time for a set that nobody has named.
+        let slowest = self.sets.into_iter().flatten().max_by_key(|set| set.cost());
+        let peers = Vec::new();
+        let pool = first
+            .is_slow()
+            .then(|| Pool::new(Recipe { set: first, peers }, settings.for_pools()));
+        let wait = self.ticket_wait.min(settings.timeout(Set::X25519) / 2);
+        Ok(Connector {
+            bursts: (settings.resumption && !wait.is_zero()).then(|| Bursts::new(wait).into()),
             streams: Arc::new(idle_config()?).into(),
-            settings,
-            offer,
-        })))
+            client: Arc::new(Client {
+                timeout: settings.timeout(slowest.unwrap_or(first)),
+                policy: RwLock::new(Arc::new(policy)),
+                known_servers: KnownServers::new(self.known_servers),
+                pool: pool.map(Arc::new),
+                budget: Budget::new(Limits::default()),
+                settings,
+                offer,
+            }),
+        })
     }
 
     /// The preferred exchange in every set comes before the next exchange in any.
     fn suites(&self) -> Result<Vec<Suite>, ConfigError> {
         let sets = (self.sets.clone()).unwrap_or_else(|| default_sets(&self.credentials));
-        let in_sets = |&exchange| sets.iter().map(move |&set| Group::new(exchange, set));
-        let groups = if self.classical {
-            vec![Group::CLASSICAL]
-        } else if sets.is_empty() {
-            return Err(ConfigError::Settings("the list of sets is empty"));
-        } else {
-            self.settings.exchanges.iter().flat_map(in_sets).collect()
-        };
-        let (mut seen, all) = (HashSet::new(), groups.into_iter().flat_map(Group::suites));
-        let suites: Vec<_> = all
-            .filter(|&suite| self.settings.allows(suite) && seen.insert(suite))
-            .collect();
+        let in_sets = |&exchange| sets.iter().map(move |&set| Group { exchange, set });
+        let groups = self.settings.exchanges.iter().flat_map(in_sets);
+        let mut suites = Vec::from_iter(groups.flat_map(Group::suites));
+        let mut seen = HashSet::new();
+        suites.retain(|&suite| self.settings.allows(suite) && seen.insert(suite));
         if suites.is_empty() {
-            return Err(ConfigError::Settings(
-                "no exchange that is allowed goes with a kind of key that is allowed",
-            ));
+            return Err(ConfigError::NoSuite);
         }
         Ok(suites)
     }
@@ -182,13 +165,10 @@ impl fmt::Debug for ConnectorBuilder {
     }
 }
 
-fn default_sets(credentials: &[Credential]) -> Vec<ParameterSet> {
-    let large = ParameterSet::all().filter(|set| set.prime_bits() > SMALL_PRIME_BITS);
-    credentials
-        .iter()
-        .filter_map(Credential::set)
-        .chain([ParameterSet::default()])
-        .chain(large)
+fn default_sets(credentials: &[Credential]) -> Vec<Set> {
+    let own = credentials.iter().map(Credential::set);
+    own.filter(|set| !set.needs_x25519())
+        .chain(Set::offered_by_default())
         .collect()
 }
 

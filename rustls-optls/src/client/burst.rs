@@ -1,7 +1,7 @@
 //! Lets connections to one server wait for the tickets of those that are under way.
 //!
-//! A client sees tickets only when somebody reads. So a handshake that others wait for reads its
-//! tickets itself, and nothing depends on what the application does with the stream.
+//! They wait in a line, and only the first in it watches for a ticket. A client sees tickets only when somebody reads.
+//! So a handshake that others wait for reads its tickets itself, whatever the application does with the stream.
 
 use std::collections::HashMap;
 use std::future::poll_fn;
@@ -17,37 +17,91 @@ use tokio::sync::Notify;
 use tokio::time::timeout;
 use tokio_rustls::client::TlsStream;
 
-use crate::{Error, Negotiated};
+use crate::error::Error;
+use crate::negotiated::Negotiated;
 
 /// Beyond this many servers, those with no handshake under way are forgotten.
 const MAX_SERVERS: usize = 256;
+/// How many handshakes try their tickets before any has succeeded. After a server's restart each is a full one.
+const SCOUTS: usize = 2;
+/// How many resume at once after that, which stays below what a server takes.
+const MAX_UNDER_WAY: usize = 128;
 
 pub(super) struct Bursts {
     max_wait: Duration,
     servers: Mutex<HashMap<ServerName<'static>, Arc<Burst>>>,
 }
 
+/// Whether the server already waits for our hello.
+#[derive(Clone, Copy)]
+pub(super) enum Socket {
+    /// It does, so the whole wait is limited.
+    Open,
+    /// It does not, so we wait for as long as the line moves.
+    Unopened,
+}
+
+/// A handshake under way, which others may wait for until this is dropped.
+pub(super) struct Turn {
+    burst: Arc<Burst>,
+    generation: u64,
+    patience: Duration,
+    has_succeeded: bool,
+}
+
+/// The connections to one server.
+#[derive(Default)]
+struct Burst {
+    state: Mutex<State>,
+    /// Whoever holds this is first in line.
+    line: tokio::sync::Mutex<()>,
+    turn_ended: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    /// Rises when waiting has failed. All who wait then start at once, and not one after another.
+    generation: u64,
+    /// The unfinished handshakes of this generation. Nobody waits for older ones.
+    under_way: usize,
+    waiting: usize,
+    /// The last handshake of this burst has succeeded, so the tickets are good.
+    is_proven: bool,
+    /// No ticket came of a full handshake when one was last awaited, and none has been seen since.
+    gives_no_tickets: bool,
+}
+
 impl Bursts {
-    pub(super) fn new(max_wait: Duration) -> Self {
+    pub fn new(max_wait: Duration) -> Self {
         let servers = Mutex::default();
         Self { max_wait, servers }
     }
 
     /// Waits until `take_ticket` gives a ticket, or until none is to be expected in time.
-    pub(super) async fn join<Ticket>(
+    pub async fn join<Ticket>(
         &self,
         name: &ServerName<'static>,
+        socket: Socket,
         take_ticket: impl Fn() -> Option<Ticket>,
     ) -> (Turn, Option<Ticket>) {
         let burst = self.burst(name);
         let waiter = Waiter::new(&burst);
-        let started = timeout(self.max_wait, waiter.wait(take_ticket)).await;
-        let (generation, ticket) = started.unwrap_or_else(|_| (waiter.give_up(), None));
+        let in_line = async {
+            let _first = burst.line.lock().await;
+            timeout(self.max_wait, waiter.wait(&take_ticket)).await.ok()
+        };
+        let started = match socket {
+            Socket::Open => timeout(self.max_wait, in_line).await.ok().flatten(),
+            Socket::Unopened => in_line.await,
+        };
+        let (generation, ticket) =
+            started.unwrap_or_else(|| (lock(&burst.state).start(), take_ticket()));
         let turn = Turn {
             burst: burst.clone(),
             generation,
             // The rest of the waiters' time is for the handshake itself.
             patience: self.max_wait / 4,
+            has_succeeded: false,
         };
         (turn, ticket)
     }
@@ -61,28 +115,23 @@ impl Bursts {
     }
 }
 
-/// A handshake under way, which others may wait for until this is dropped.
-pub(super) struct Turn {
-    burst: Arc<Burst>,
-    generation: u64,
-    patience: Duration,
-}
-
 impl Turn {
     /// If anybody waits, gives the tickets of the finished handshake a moment to come.
-    pub(super) async fn serve_waiters<IO: AsyncRead + AsyncWrite + Unpin>(
-        self,
+    pub async fn serve_waiters<IO: AsyncRead + AsyncWrite + Unpin>(
+        mut self,
         stream: &mut TlsStream<IO>,
     ) -> Result<(), Error> {
-        if lock(&self.burst.state).waiting == 0 {
-            return Ok(());
+        if lock(&self.burst.state).waiting > 0 {
+            let negotiated = Negotiated::from(stream.get_ref().1);
+            // The tickets of a fallback are not kept.
+            let is_optls = negotiated.suite.is_some();
+            if is_optls && let Ok(read) = timeout(self.patience, read_tickets(stream)).await {
+                read?;
+            }
+            let gives_tickets = negotiated.resumed || (is_optls && has_tickets(stream));
+            lock(&self.burst.state).gives_no_tickets = !gives_tickets;
         }
-        // The tickets of a fallback are not kept.
-        let is_optls = Negotiated::from(stream.get_ref().1).suite.is_some();
-        if is_optls && let Ok(read) = timeout(self.patience, read_tickets(stream)).await {
-            read?;
-        }
-        lock(&self.burst.state).gives_no_tickets = !(is_optls && has_tickets(stream));
+        self.has_succeeded = true;
         Ok(())
     }
 }
@@ -90,29 +139,18 @@ impl Turn {
 impl Drop for Turn {
     fn drop(&mut self) {
         let mut state = lock(&self.burst.state);
-        if state.generation == self.generation {
-            state.under_way -= 1;
+        if state.generation != self.generation {
+            return;
         }
-        self.burst.changed.notify_waiters();
+        state.under_way -= 1;
+        if !self.has_succeeded && !state.is_proven {
+            state.generation += 1;
+            state.under_way = 0;
+        }
+        let goes_on = state.under_way + state.waiting > 0;
+        state.is_proven = self.has_succeeded && goes_on;
+        self.burst.turn_ended.notify_one();
     }
-}
-
-/// The connections to one server.
-#[derive(Default)]
-struct Burst {
-    state: Mutex<State>,
-    changed: Notify,
-}
-
-#[derive(Default)]
-struct State {
-    /// Rises when waiting has failed. All who wait then start at once, and not one after another.
-    generation: u64,
-    /// The unfinished handshakes of this generation. Nobody waits for older ones.
-    under_way: usize,
-    waiting: usize,
-    /// No ticket came when one was last awaited, and none has been seen since.
-    gives_no_tickets: bool,
 }
 
 impl State {
@@ -140,42 +178,31 @@ impl<'a> Waiter<'a> {
         &self,
         take_ticket: impl Fn() -> Option<Ticket>,
     ) -> (u64, Option<Ticket>) {
-        let mut has_waited = false;
         loop {
-            let changed = self.burst.changed.notified();
-            {
-                let mut state = lock(&self.burst.state);
-                if let Some(ticket) = take_ticket() {
-                    state.gives_no_tickets = false;
-                    return (state.start(), Some(ticket));
-                }
-                if state.under_way == 0 && has_waited {
-                    self.end_generation(&mut state);
-                }
-                if state.under_way == 0
-                    || state.generation != self.generation
-                    || state.gives_no_tickets
-                {
-                    return (state.start(), None);
-                }
+            if let Some(started) = self.try_start(&take_ticket) {
+                return started;
             }
-            changed.await;
-            has_waited = true;
+            self.burst.turn_ended.notified().await;
         }
     }
 
-    fn give_up(&self) -> u64 {
+    fn try_start<Ticket>(
+        &self,
+        take_ticket: impl Fn() -> Option<Ticket>,
+    ) -> Option<(u64, Option<Ticket>)> {
         let mut state = lock(&self.burst.state);
-        self.end_generation(&mut state);
-        state.start()
-    }
-
-    fn end_generation(&self, state: &mut State) {
-        if state.generation == self.generation {
-            state.generation += 1;
-            state.under_way = 0;
-            self.burst.changed.notify_waiters();
-        }
+        let is_futile =
+            state.under_way == 0 || state.gives_no_tickets || state.generation != self.generation;
+        let room = if state.is_proven {
+            MAX_UNDER_WAY
+        } else {
+            SCOUTS
+        };
+        let ticket = (is_futile || state.under_way < room)
+            .then(take_ticket)
+            .flatten();
+        state.gives_no_tickets &= ticket.is_none();
+        (is_futile || ticket.is_some()).then(|| (state.start(), ticket))
     }
 }
 
@@ -189,13 +216,13 @@ impl Drop for Waiter<'_> {
 async fn read_tickets<IO: AsyncRead + AsyncWrite + Unpin>(
     stream: &mut TlsStream<IO>,
 ) -> Result<(), Error> {
-    let read =
-        poll_fn(
-            |context| match Pin::new(&mut *stream).poll_fill_buf(context).map_ok(drop) {
-                Poll::Pending if has_tickets(stream) => Poll::Ready(Ok(())),
-                read => read,
-            },
-        );
+    let read = poll_fn(|context| {
+        let read = Pin::new(&mut *stream).poll_fill_buf(context).map_ok(drop);
+        match read {
+            Poll::Pending if has_tickets(stream) => Poll::Ready(Ok(())),
+            read => read,
+        }
+    });
     match read.await {
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => {
             Err(error.downcast().map_or_else(Error::Io, Error::Tls))

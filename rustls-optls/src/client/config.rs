@@ -6,10 +6,10 @@ use rustls::client::{KeyShareSelection, KeyShareSelector, Resumption};
 use rustls::crypto::SupportedKxGroup;
 use rustls::{ClientConfig, NamedGroup};
 
-use super::Client;
 use super::policy::Policy;
+use super::shared::Client;
 use super::tickets::Tickets;
-use crate::handshake::hooks;
+use crate::hooks;
 use crate::suite::Group;
 use crate::{Error, Suite};
 
@@ -21,7 +21,8 @@ pub(super) fn config(
     resuming: Option<Suite>,
     tickets: Arc<Tickets>,
 ) -> Result<ClientConfig, Error> {
-    let (settings, suites) = (&client.settings, client.offer.suites.iter().copied());
+    let settings = &client.settings;
+    let suites = client.offer.suites.iter().copied();
     let guessed = suites.clone().filter(|suite| suite.group == guess);
     let ordinary = settings.provider.kx_groups.iter().copied();
     let candidates = (resuming.map(hooks::resumption_group).into_iter())
@@ -34,11 +35,12 @@ pub(super) fn config(
         }
     }
 
-    let mut config = ClientConfig::builder_with_provider(hooks::provider(settings, groups).into())
-        .with_protocol_versions(&[&rustls::version::TLS13])?
-        .dangerous()
-        .with_custom_certificate_verifier(policy.verifier.clone())
-        .with_client_cert_resolver(policy.resolver.clone());
+    let mut config =
+        ClientConfig::builder_with_provider(hooks::provider(&settings.provider, groups).into())
+            .with_protocol_versions(&[&rustls::version::TLS13])?
+            .dangerous()
+            .with_custom_certificate_verifier(policy.verifier.clone())
+            .with_client_cert_resolver(policy.resolver.clone());
     config.alpn_protocols = settings.alpn_protocols.clone();
     config.key_log = settings.key_log.clone();
     config.resumption = Resumption::store(tickets);

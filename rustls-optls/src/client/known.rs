@@ -2,19 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
-use csidh_nike::PublicKey;
 use lru::LruCache;
 use rustls::pki_types::ServerName;
 
-use crate::nike::Pool;
+use crate::nike::{Pool, PublicPart, Recipe};
 use crate::settings::Settings;
-use crate::suite::Group;
-
-/// How long a client keeps to the exchange that a server asked for. A server takes the share that it is sent, so
-/// without a limit one that has learnt a better exchange would never be offered it.
-const EXCHANGE_MEMORY: Duration = Duration::from_hours(1);
 
 /// How many keys are kept for one name, whose replicas may each have their own. Each makes refills dearer.
 pub(super) const MAX_KEYS: usize = 4;
@@ -26,14 +19,10 @@ type Servers = LruCache<ServerName<'static>, KnownServer>;
 /// A cache that saves computations and round trips, and decides nothing: every handshake verifies its own chain.
 pub(super) struct KnownServers(Option<Mutex<Servers>>);
 
-#[derive(Clone)]
-pub(super) struct KnownServer {
-    group: Group,
-    /// When it last had to ask for that group, or was first met.
-    chosen: Instant,
+struct KnownServer {
     keys: Keys,
     /// Its keys come with the secrets that they share with the server's.
-    pub pool: Arc<Pool>,
+    pool: Arc<Pool>,
 }
 
 impl KnownServers {
@@ -42,49 +31,36 @@ impl KnownServers {
         Self(servers.map(Mutex::new))
     }
 
-    pub fn get(&self, name: &ServerName<'_>) -> Option<KnownServer> {
-        self.lock()?.peek(&name.to_owned()).cloned()
+    pub fn pool(&self, name: &ServerName<'_>) -> Option<Arc<Pool>> {
+        Some(self.lock()?.peek(&name.to_owned())?.pool.clone())
     }
 
-    /// Notes that `name` has just authenticated with one of `met`, in `group`, which it `asked_for` with a retry or was sent.
-    pub fn remember(
-        &self,
-        name: &ServerName<'static>,
-        met: Vec<PublicKey>,
-        group: Group,
-        asked_for: bool,
-        settings: &Settings,
-    ) {
-        let Some((mut servers, nike)) = self.lock().zip(group.csidh()) else {
+    /// Notes that `name` has just authenticated with `parts`. Only slow ones, which are all of one set, are kept.
+    pub fn remember(&self, name: &ServerName<'static>, parts: &[PublicPart], settings: &Settings) {
+        let met = Vec::from_iter(parts.iter().filter(|part| part.set().is_slow()).cloned());
+        let Some((mut servers, set)) = self.lock().zip(met.first().map(PublicPart::set)) else {
             return;
         };
-        let old = servers.pop(name);
-        let unchanged = old.as_ref().filter(|old| old.group == group && !asked_for);
-        let chosen = unchanged.map_or_else(Instant::now, |old| old.chosen);
-        let in_set = old.as_ref().filter(|old| old.group.set == group.set);
-        let mut keys = in_set.map_or(Keys(Vec::new()), |old| old.keys.clone());
+        let old = servers.pop(name).filter(|old| old.pool.recipe().set == set);
+        let (keys, pool) = old.map(|old| (old.keys, old.pool)).unzip();
+        let mut keys = keys.unwrap_or(Keys(Vec::new()));
         keys.note(met);
         let peers = Vec::from_iter(keys.0.iter().map(|(key, _)| key.clone()));
-        let pool = (old.map(|old| old.pool))
-            .filter(|pool| pool.nike() == nike && pool.peers() == peers)
-            .unwrap_or_else(|| Arc::new(Pool::new(nike, settings, peers)));
-        let server = KnownServer {
-            group,
-            chosen,
-            keys,
-            pool,
-        };
-        servers.put(name.clone(), server);
+        let pool = pool
+            .filter(|pool| pool.recipe().peers == peers)
+            .unwrap_or_else(|| Pool::new(Recipe { set, peers }, settings.for_pools()).into());
+        servers.put(name.clone(), KnownServer { keys, pool });
     }
 
-    /// Each server with its group and its keys, the one used last first.
-    pub fn all(&self) -> Vec<(ServerName<'static>, Group, Vec<PublicKey>)> {
+    /// Each server with its pool, the one used last first.
+    pub fn all(&self) -> Vec<(ServerName<'static>, Arc<Pool>)> {
         let Some(servers) = self.lock() else {
             return Vec::new();
         };
-        (servers.iter())
-            .map(|(name, server)| (name.clone(), server.group, server.pool.peers().to_vec()))
-            .collect()
+        let pools = servers
+            .iter()
+            .map(|(name, server)| (name.clone(), server.pool.clone()));
+        pools.collect()
     }
 
     pub fn capacity(&self) -> usize {
@@ -92,9 +68,7 @@ impl KnownServers {
     }
 
     pub fn keys_ready(&self) -> usize {
-        let Some(servers) = self.lock() else { return 0 };
-        let pools = servers.iter().map(|(_, server)| &server.pool);
-        pools.map(|pool| pool.keys_ready()).sum()
+        self.all().iter().map(|(_, pool)| pool.stats().ready).sum()
     }
 
     fn lock(&self) -> Option<MutexGuard<'_, Servers>> {
@@ -103,22 +77,8 @@ impl KnownServers {
     }
 }
 
-impl KnownServer {
-    /// The group to send a share for, given the one that we would send a stranger.
-    pub fn guess(&self, preferred: Group) -> Group {
-        if self.chosen.elapsed() < EXCHANGE_MEMORY {
-            return self.group;
-        }
-        Group {
-            set: self.group.set,
-            ..preferred
-        }
-    }
-}
-
 /// The keys of one name, each with the number of full handshakes since it was last met.
-#[derive(Clone)]
-struct Keys<Key = PublicKey>(Vec<(Key, u8)>);
+struct Keys<Key = PublicPart>(Vec<(Key, u8)>);
 
 impl<Key: PartialEq> Keys<Key> {
     /// A new key waits for a free place. If it took another's, more replicas than places would have the pool made anew

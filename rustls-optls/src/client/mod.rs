@@ -7,14 +7,13 @@ mod config;
 mod handshake;
 mod known;
 mod policy;
-mod reply;
 mod saved;
+mod shared;
 mod tickets;
 
 use std::fmt;
-use std::io::{Read, Write};
-use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Instant;
+use std::io::{self, Read, Write};
+use std::sync::{Arc, PoisonError};
 
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -25,17 +24,15 @@ use tokio_rustls::client::TlsStream;
 use tracing::{Instrument, debug_span};
 
 pub use builder::ConnectorBuilder;
-use burst::Bursts;
+use burst::{Bursts, Socket, Turn};
 use handshake::Handshake;
-use known::KnownServers;
-use policy::{Offer, Policy};
+use policy::Policy;
+use shared::Client;
 use tickets::Ticket;
 
-use crate::budget::Budget;
-use crate::driver::{Blocking, Tokio, Transport, block_on, drive};
-use crate::nike::Pool;
-use crate::settings::Settings;
-use crate::{ConfigError, Error, Identity, Negotiated, Stats, Trust};
+use crate::driver::{Blocking, Tokio, Transport, block_on};
+use crate::nike::KeyError;
+use crate::{ConfigError, Error, Identity, Stats, Trust};
 
 /// Runs the client's side of handshakes, as tokio-rustls's `TlsConnector` does for ordinary TLS.
 ///
@@ -55,19 +52,10 @@ use crate::{ConfigError, Error, Identity, Negotiated, Stats, Trust};
 /// # Ok(()) }
 /// ```
 #[derive(Clone)]
-pub struct Connector(Arc<Client>);
-
-struct Client {
-    settings: Arc<Settings>,
-    offer: Offer,
-    policy: RwLock<Arc<Policy>>,
-    known_servers: KnownServers,
+pub struct Connector {
+    client: Arc<Client>,
     /// `None` if connections do not wait for tickets.
-    bursts: Option<Bursts>,
-    /// For the first suite only, so that no unauthenticated server can start background work in another.
-    pool: Option<Arc<Pool>>,
-    /// A burst of handshakes computes in turn, so that the first do not wait for the last.
-    budget: Arc<Budget>,
+    bursts: Option<Arc<Bursts>>,
     /// Only wraps finished connections as streams.
     streams: TlsConnector,
 }
@@ -80,7 +68,7 @@ impl Connector {
 
     /// Runs a handshake with the server `name` on `io`, and returns the encrypted stream.
     ///
-    /// Without a ticket, it may first [wait for one](ConnectorBuilder::wait_for_tickets). CSIDH computations run on
+    /// Without a ticket, it may first [wait for one](ConnectorBuilder::wait_for_tickets). Slow computations run on
     /// tokio's blocking threads, and stop when this future is dropped.
     ///
     /// As always in TLS 1.3, a server that refuses our certificate may say so only in the first read from the stream.
@@ -105,24 +93,30 @@ impl Connector {
     pub async fn connect<IO: AsyncRead + AsyncWrite + Unpin>(
         &self,
         name: ServerName<'static>,
-        mut io: IO,
+        io: IO,
     ) -> Result<TlsStream<IO>, Error> {
-        let (mut turn, mut ticket) = (None, None);
-        if let Some(bursts) = &self.0.bursts {
-            let joined = bursts
-                .join(&name, || self.0.policy().tickets.take(&name))
-                .await;
-            (turn, ticket) = (Some(joined.0), joined.1);
-        }
-        let finished = Box::pin(self.handshake(&name, ticket, Tokio(&mut io))).await?;
-        let streams = &self.0.streams;
-        let mut stream = streams
-            .connect_with(name, io, |unused| *unused = finished)
-            .await?;
-        if let Some(turn) = turn {
-            turn.serve_waiters(&mut stream).await?;
-        }
-        Ok(stream)
+        let turn = self.wait_for_ticket(&name, Socket::Open).await;
+        self.connect_in_turn(name, io, turn).await
+    }
+
+    /// As [`connect`](Self::connect), but has `dial` open the connection, after any wait for a ticket.
+    ///
+    /// No server waits for us meanwhile, so thousands of connections can share the tickets of one full handshake.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`connect`](Self::connect). An error of `dial` is [`Error::Io`].
+    pub async fn connect_with<IO, Dialling>(
+        &self,
+        name: ServerName<'static>,
+        dial: impl FnOnce() -> Dialling,
+    ) -> Result<TlsStream<IO>, Error>
+    where
+        IO: AsyncRead + AsyncWrite + Unpin,
+        Dialling: Future<Output = io::Result<IO>>,
+    {
+        let turn = self.wait_for_ticket(&name, Socket::Unopened).await;
+        self.connect_in_turn(name, dial().await?, turn).await
     }
 
     /// Runs a handshake on the calling thread.
@@ -138,7 +132,7 @@ impl Connector {
         name: ServerName<'static>,
         mut io: IO,
     ) -> Result<StreamOwned<ClientConnection, IO>, Error> {
-        let finished = block_on(self.handshake(&name, None, Blocking(&mut io)))?;
+        let finished = block_on(self.handshake(name, None, Blocking(&mut io)))?;
         Ok(StreamOwned::new(finished, io))
     }
 
@@ -165,13 +159,12 @@ impl Connector {
         let credentials = identities.into_iter().map(|own| own.credential().clone());
         let Client {
             offer, settings, ..
-        } = &*self.0;
+        } = &*self.client;
         let mut policy = Policy::new(trust.into(), credentials.collect(), offer, settings)?;
-        let mut current = (self.0.policy.write()).unwrap_or_else(PoisonError::into_inner);
+        let mut current = (self.client.policy.write()).unwrap_or_else(PoisonError::into_inner);
         policy.check_succeeds(&current, settings)?;
         policy.inherit_tickets(&current);
-        #[cfg(feature = "metrics")]
-        policy.record_expiry(settings);
+        policy.report(offer, settings);
         *current = Arc::new(policy);
         Ok(())
     }
@@ -179,7 +172,7 @@ impl Connector {
     /// Replaces the verifier of [`allow_fallback`](ConnectorBuilder::allow_fallback). A connector without one goes on
     /// demanding OPTLS.
     pub fn replace_fallback(&self, verifier: Arc<dyn ServerCertVerifier>) {
-        if let Some(fallback) = &self.0.offer.fallback {
+        if let Some(fallback) = &self.client.offer.fallback {
             fallback.replace(verifier);
         }
     }
@@ -213,7 +206,10 @@ impl Connector {
         chain: &[CertificateDer<'_>],
         time: UnixTime,
     ) -> Result<(), Error> {
-        self.0.policy().check_server_at(name, chain, time).map(drop)
+        self.client
+            .policy()
+            .check_server_at(name, chain, time)
+            .map(drop)
     }
 
     /// Fills the pool of ephemeral keys for the next handshake with `name`, on the calling thread.
@@ -223,56 +219,69 @@ impl Connector {
     ///
     /// # Errors
     ///
-    /// The [common errors](csidh_nike::Engine#errors) of the engine, if making a key fails.
-    pub fn prepare(&self, name: &ServerName<'_>) -> Result<(), csidh_nike::Error> {
-        match self.0.known_servers.get(name) {
-            Some(server) => server.pool.fill(),
-            None => self.0.pool.iter().try_for_each(|pool| pool.fill()),
-        }
+    /// If making a key fails.
+    pub fn prepare(&self, name: &ServerName<'_>) -> Result<(), KeyError> {
+        let known = self.client.known_servers.pool(name);
+        known
+            .or(self.client.pool.clone())
+            .map_or(Ok(()), |pool| pool.fill())
     }
 
     /// The counters, as they are now.
     pub fn stats(&self) -> Stats {
-        let mut stats = self.0.settings.metrics.snapshot();
-        let ready = self.0.pool.as_ref().map_or(0, |pool| pool.keys_ready());
-        stats.keys_ready = ready + self.0.known_servers.keys_ready();
+        let mut stats = self.client.settings.events.stats();
+        let ready = self
+            .client
+            .pool
+            .as_ref()
+            .map_or(0, |pool| pool.stats().ready);
+        stats.keys_ready = ready + self.client.known_servers.keys_ready();
         stats
     }
 
     /// Sets the gauge of the pools. Call it before each scrape; all other metrics are recorded as things happen.
     #[cfg(feature = "metrics")]
     pub fn record_metrics(&self) {
-        self.0.settings.metrics.export.load(&self.stats());
+        self.client.settings.events.export.load(&self.stats());
     }
 
-    pub(crate) fn machine(&self, name: ServerName<'static>) -> Handshake {
-        Handshake::new(self.0.clone(), name)
-    }
-
-    async fn handshake(
+    async fn wait_for_ticket(
         &self,
         name: &ServerName<'static>,
+        socket: Socket,
+    ) -> Option<(Turn, Option<Ticket>)> {
+        let take_ticket = || self.client.policy().tickets.take(name);
+        Some(self.bursts.as_ref()?.join(name, socket, take_ticket).await)
+    }
+
+    async fn connect_in_turn<IO: AsyncRead + AsyncWrite + Unpin>(
+        &self,
+        name: ServerName<'static>,
+        mut io: IO,
+        turn: Option<(Turn, Option<Ticket>)>,
+    ) -> Result<TlsStream<IO>, Error> {
+        let (turn, ticket) = turn.unzip();
+        let handshake = self.handshake(name.clone(), ticket.flatten(), Tokio(&mut io));
+        let finished = Box::pin(handshake).await?;
+        let stream = self
+            .streams
+            .connect_with(name, io, |unused| *unused = finished);
+        let mut stream = stream.await?;
+        if let Some(turn) = turn {
+            turn.serve_waiters(&mut stream).await?;
+        }
+        Ok(stream)
+    }
+
+    pub(crate) async fn handshake(
+        &self,
+        name: ServerName<'static>,
         ticket: Option<Ticket>,
         transport: impl Transport,
     ) -> Result<ClientConnection, Error> {
-        let counted = async {
-            let (start, mut machine) = (Instant::now(), self.machine(name.clone()));
-            machine.reserved = ticket;
-            let outcome = drive(&mut machine, transport).await;
-            let metrics = &self.0.settings.metrics;
-            metrics.count(outcome.as_ref().map(Negotiated::from), start);
-            outcome
-        };
-        counted
-            .instrument(debug_span!("connect", server = %name.to_str()))
-            .await
-    }
-}
-
-impl Client {
-    fn policy(&self) -> Arc<Policy> {
-        let policy = self.policy.read();
-        policy.unwrap_or_else(PoisonError::into_inner).clone()
+        let span = debug_span!("connect", server = %name.to_str());
+        let handshake = Handshake::new(self.client.clone(), name, transport);
+        handshake.run(ticket).instrument(span).await
     }
 }
 

@@ -3,18 +3,19 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rustls::Side;
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{NamedGroup, Side};
 
 use super::authentication::{Credentials, Fallback, ServerVerifier};
 use super::tickets::TicketCache;
-use crate::handshake::messages::CertificateRequest;
-use crate::keys::CertifiedKey;
+use crate::events::Event;
+use crate::nike::{PublicKey, Set};
 use crate::pki::identity::{Credential, certified_key};
+use crate::records::messages::CertificateRequest;
 use crate::settings::Settings;
-use crate::suite::Group;
-use crate::{ConfigError, Error, KeyKind, Suite, Trust, code_points};
+use crate::suite::{Group, code_points};
+use crate::{ConfigError, Error, KeyKind, Suite, Trust};
 
 /// A handshake keeps the policy that was in force when it began.
 pub(super) struct Policy {
@@ -32,6 +33,32 @@ pub(super) struct Offer {
     /// In order of preference. Never empty.
     pub suites: Vec<Suite>,
     pub fallback: Option<Arc<Fallback>>,
+}
+
+impl Offer {
+    /// The group to send a share for, if the server has used the set `remembered` before.
+    ///
+    /// A server takes the share that it is sent. So we guess only what is as strong as all that we would rather have.
+    pub fn guess(&self, remembered: Option<Set>) -> Group {
+        let first = self.suites[0].group;
+        let groups = self.suites.iter().map(|suite| suite.group);
+        let mut no_stronger = groups.take_while(|group| {
+            group.exchange == first.exchange
+                && remembered.is_some_and(|set| set.is_at_least(group.set))
+        });
+        no_stronger
+            .find(|group| Some(group.set) == remembered)
+            .unwrap_or(first)
+    }
+
+    pub fn group_named(&self, name: NamedGroup) -> Option<Group> {
+        let mut groups = self.suites.iter().map(|suite| suite.group);
+        groups.find(|group| group.name() == name)
+    }
+
+    pub fn has(&self, set: Set) -> bool {
+        self.suites.iter().any(|suite| suite.set() == set)
+    }
 }
 
 impl Policy {
@@ -80,9 +107,22 @@ impl Policy {
         }
     }
 
-    #[cfg(feature = "metrics")]
-    pub fn record_expiry(&self, settings: &Settings) {
-        (settings.metrics.export).expiry(&self.credentials, Some(&self.trust));
+    pub fn report(&self, offer: &Offer, settings: &Settings) {
+        for set in self
+            .credentials
+            .iter()
+            .map(Credential::set)
+            .filter(|&set| !offer.has(set))
+        {
+            tracing::warn!(
+                "a client certificate of ours is of the set {set}, which we offer only if it is named"
+            );
+        }
+        settings.events.report(Event::Policy {
+            suites: &offer.suites[..1],
+            credentials: &self.credentials,
+            trust: Some(&self.trust),
+        });
     }
 
     /// The key that a server must hold to be accepted as `name` with `chain`.
@@ -90,7 +130,7 @@ impl Policy {
         &self,
         name: &ServerName<'_>,
         chain: &[CertificateDer<'_>],
-    ) -> Result<CertifiedKey, Error> {
+    ) -> Result<PublicKey, Error> {
         self.check_server_at(name, chain, UnixTime::now())
     }
 
@@ -99,7 +139,7 @@ impl Policy {
         name: &ServerName<'_>,
         chain: &[CertificateDer<'_>],
         time: UnixTime,
-    ) -> Result<CertifiedKey, Error> {
+    ) -> Result<PublicKey, Error> {
         let (leaf, intermediates) = chain
             .split_first()
             .ok_or(rustls::Error::NoCertificatesPresented)?;
@@ -119,7 +159,8 @@ impl Policy {
         settings: &Settings,
     ) -> Option<Credential> {
         let usable = |credential: &&Credential| {
-            let (set, kind) = (credential.set(), credential.key_kind());
+            let set = credential.set();
+            let kind = credential.key_kind();
             set == group.set
                 && group.with(kind).is_some_and(|suite| settings.allows(suite))
                 && request.schemes.contains(&code_points::scheme(set, kind))
@@ -135,11 +176,10 @@ impl Policy {
         };
         let chosen = self.credentials.iter().filter(usable).min_by_key(rank);
         if chosen.is_none() && !self.credentials.is_empty() {
-            let set = group.set.map_or("x25519".into(), |set| set.to_string());
+            let Group { exchange, set } = group;
             tracing::warn!(
                 "the server asks for a client certificate, but none of ours is in the negotiated set, {set}, \
-                 with a kind of key that it takes under the exchange {}; sending none",
-                group.exchange
+                 with a kind of key that it takes under the exchange {exchange}; sending none"
             );
         }
         chosen.cloned()

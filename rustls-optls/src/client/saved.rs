@@ -3,7 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use csidh_nike::UnvalidatedPublicKey;
 use der::asn1::OctetString;
 use der::{Decode, Encode, Sequence};
 use optls_files::{Access, MAX_DOCUMENTS_LEN, Reader};
@@ -11,8 +10,9 @@ use rustls::pki_types::ServerName;
 
 use super::Connector;
 use super::known::MAX_KEYS;
+use crate::nike::PublicPart;
 use crate::stored::Format;
-use crate::suite::Group;
+use crate::suite::{Exchange, Group};
 use crate::{ConfigError, files};
 
 const FORMAT: Format = Format {
@@ -23,9 +23,9 @@ const FORMAT: Format = Format {
 #[derive(Sequence)]
 struct Entry {
     name: String,
-    /// The code point of the group that the server chose.
+    /// The code point of a group in the server's set.
     group: u16,
-    /// The CSIDH part of each certified key.
+    /// That set's part of each certified key.
     keys: Vec<OctetString>,
 }
 
@@ -40,8 +40,16 @@ impl Connector {
     pub fn save_known_servers(&self, path: impl AsRef<Path>) -> Result<(), ConfigError> {
         let save = || -> Result<_, files::Cause> {
             let mut entries = Vec::new();
-            for (name, group, keys) in self.0.known_servers.all() {
-                let keys = keys.iter().map(|key| OctetString::new(key.as_bytes()));
+            for (name, pool) in self.client.known_servers.all() {
+                let group = Group {
+                    exchange: Exchange::MlKem,
+                    set: pool.recipe().set,
+                };
+                let keys = pool
+                    .recipe()
+                    .peers
+                    .iter()
+                    .map(|key| OctetString::new(key.as_bytes()));
                 entries.push(Entry {
                     name: name.to_str().into(),
                     group: group.name().into(),
@@ -62,7 +70,8 @@ impl Connector {
     ///
     /// [`ConfigError::File`] if the file cannot be read, is damaged, or holds an invalid key. Nothing is added then.
     pub fn load_known_servers(&self, path: impl AsRef<Path>) -> Result<usize, ConfigError> {
-        let (client, path) = (&self.0, path.as_ref());
+        let client = &self.client;
+        let path = path.as_ref();
         if matches!(path.try_exists(), Ok(false)) {
             return Ok(0);
         }
@@ -70,26 +79,26 @@ impl Connector {
         let servers = FORMAT.decode(&input, |content| {
             let entries = Vec::<Entry>::from_der(content).map_err(|_| ConfigError::Damaged)?;
             let offered = entries.into_iter().filter_map(|entry| {
-                // The server may have learnt a better exchange since, so only its set is taken over.
-                let set = Group::named(entry.group.into())?.set?;
-                let mut offered = client.offer.suites.iter().map(|suite| suite.group);
-                Some((entry, offered.find(|group| group.set == Some(set))?, set))
+                let set = Group::named(entry.group.into())?.set;
+                client.offer.has(set).then_some((entry, set))
             });
             let mut servers = Vec::new();
-            for (entry, group, set) in offered.take(client.known_servers.capacity()) {
+            for (entry, set) in offered.take(client.known_servers.capacity()) {
                 let name = ServerName::try_from(entry.name).map_err(|_| ConfigError::Damaged)?;
                 let keys = entry.keys.iter().take(MAX_KEYS).map(|key| {
-                    let key = UnvalidatedPublicKey::from_bytes(set, key.as_bytes())?;
-                    client.settings.engine.validate_curve(&key)
+                    let key = PublicPart::new(set, key.as_bytes())?;
+                    key.validate(&client.settings.options).map(|()| key)
                 });
-                let keys = keys.collect::<Result<_, _>>();
-                servers.push((name, group, keys.map_err(ConfigError::Computation)?));
+                let keys = keys.collect::<Result<Vec<_>, _>>();
+                servers.push((name, keys.map_err(ConfigError::Computation)?));
             }
             Ok(servers)
         })?;
         let count = servers.len();
-        for (name, group, keys) in servers.into_iter().rev() {
-            (client.known_servers).remember(&name, keys, group, false, &client.settings);
+        for (name, keys) in servers.into_iter().rev() {
+            client
+                .known_servers
+                .remember(&name, &keys, &client.settings);
         }
         Ok(count)
     }

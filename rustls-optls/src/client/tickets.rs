@@ -6,8 +6,8 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use csidh_nike::Timestamp;
 use lru::LruCache;
+use nike_runtime::Timestamp;
 use rustls::NamedGroup;
 use rustls::client::{ClientSessionStore, Tls12ClientSessionValue, Tls13ClientSessionValue};
 use rustls::pki_types::{CertificateDer, ServerName};
@@ -24,9 +24,9 @@ pub(super) struct Origin {
     time: Timestamp,
 }
 
-pub(super) struct Ticket {
-    pub value: Tls13ClientSessionValue,
-    pub origin: Arc<Origin>,
+pub(crate) struct Ticket {
+    pub(super) value: Tls13ClientSessionValue,
+    pub(super) origin: Arc<Origin>,
 }
 
 pub(super) struct TicketCache(Mutex<LruCache<ServerName<'static>, VecDeque<Ticket>>>);
@@ -61,6 +61,10 @@ impl TicketCache {
         if let Some(tickets) = self.lock().peek_mut(name) {
             tickets.retain(|ticket| !Arc::ptr_eq(&ticket.origin, origin));
         }
+    }
+
+    pub fn clear(&self, name: &ServerName<'static>) {
+        self.lock().pop(name);
     }
 
     fn insert(&self, name: ServerName<'static>, ticket: Ticket) {

@@ -1,97 +1,137 @@
-//! Runs a handshake's [`Machine`] over a byte stream, within its deadline.
+//! What a handshake waits for: the peer's bytes, its turn to compute, and its computations. All within one deadline.
 
+mod budget;
+mod context;
+#[cfg(feature = "unstable-lab")]
+pub(crate) mod stepped;
 mod transport;
 
 use std::future::pending;
+use std::mem;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(crate) use transport::{Blocking, Tokio, Transport, block_on};
+#[cfg(feature = "listener")]
+pub(crate) use budget::network;
+pub(crate) use budget::{Budget, Claim, Limits, Permit};
+pub(crate) use context::Context;
+use transport::PARTING_TIME;
+pub(crate) use transport::{Blocking, Pace, Tokio, Transport, block_on};
 
-use crate::budget::{Budget, Claim, Permit};
-use crate::handshake::{Job, Machine, Next, Work};
+use crate::error::Error;
+use crate::events::Phase;
+use crate::nike::CancelToken;
+use crate::records::Inbox;
 use crate::settings::Settings;
-use crate::{Error, Phase};
 
 /// Below rustls's 16 KiB of buffered plaintext, so that it takes whatever the last read brings beyond the handshake.
 const READ_LEN: usize = 4096;
 /// A full queue may be full of clients that have just left. This gives their tasks time to notice.
 const SECOND_CHANCE: Duration = Duration::from_millis(20);
-/// How long, and how much, a peer may go on sending what has been refused as too large.
-const DRAIN_TIME: Duration = Duration::from_millis(500);
 const DRAIN_READS: usize = 64;
+/// The record that rustls answers a ServerHello with. It can wait for the next flight.
+const CHANGE_CIPHER_SPEC: &[u8] = &[20, 3, 3, 0, 1, 1];
 
-pub(crate) async fn drive<M: Machine, T: Transport>(
-    machine: &mut M,
-    transport: T,
-) -> Result<M::Connection, Error> {
-    let mut driver = Driver {
-        machine,
-        transport,
-        start: Instant::now(),
-    };
-    let error = match driver.run().await {
-        Ok(connection) => return Ok(connection),
-        Err(error) => error,
-    };
-    driver.machine.abort(&error);
-    let told = within::<T, _>(driver.time_left(), driver.send())
-        .await
-        .is_ok();
-    if told && error.is_about_size() {
-        driver.drain().await;
-    }
-    Err(error)
-}
-
-struct Driver<'a, M, T> {
-    machine: &'a mut M,
+/// The I/O and the computations of one handshake. Dropping it ends them.
+///
+/// Whatever waits first sends the output.
+pub(crate) struct Driver<T> {
+    pub inbox: Inbox,
+    pub output: Vec<u8>,
+    pub context: Context,
+    /// How long the whole handshake may take, by what is known of it now.
+    pub timeout: Duration,
+    /// Whether the peer can only be waiting for us, so that its leaving or its alert ends our work.
+    pub is_awaited: bool,
     transport: T,
     start: Instant,
+    cancel: CancelToken,
 }
 
-impl<M: Machine, T: Transport> Driver<'_, M, T> {
-    async fn run(&mut self) -> Result<M::Connection, Error> {
-        let mut state = M::State::default();
-        loop {
-            let next = self.machine.advance(state)?;
-            state = match next {
-                Next::Receive(state) => {
-                    within::<T, _>(self.time_left(), self.send()).await?;
-                    within::<T, _>(self.time_left(), self.receive()).await?;
-                    state
+impl<T: Transport> Driver<T> {
+    pub fn new(transport: T, settings: Arc<Settings>, timeout: Duration) -> Self {
+        let cancel = CancelToken::new();
+        Self {
+            inbox: Inbox::default(),
+            output: Vec::new(),
+            context: Context::new(settings, cancel.clone()),
+            timeout,
+            is_awaited: false,
+            transport,
+            start: Instant::now(),
+            cancel,
+        }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    /// Waits for more of the peer's bytes.
+    pub async fn receive(&mut self) -> Result<(), Error> {
+        within::<T, _>(self.time_left(), self.send()).await?;
+        within::<T, _>(self.time_left(), self.read()).await
+    }
+
+    /// Waits for a permit to compute.
+    pub async fn admit(&mut self, budget: &Arc<Budget>, claim: Claim) -> Result<Permit, Error> {
+        let turn = async {
+            match budget.admit(claim).await {
+                Err(Error::Overloaded) => {
+                    T::within(SECOND_CHANCE, pending::<()>()).await;
+                    budget.admit(claim).await
                 }
-                Next::Compute(job) => within::<T, _>(self.time_left(), self.compute(job)).await?,
-                Next::Done(connection) => {
-                    within::<T, _>(self.time_left(), self.send()).await?;
-                    return Ok(connection);
-                }
-            };
-        }
+                outcome => outcome,
+            }
+        };
+        let settings = self.context.settings.clone();
+        let turn = async {
+            match claim {
+                Claim::Outgoing { .. } => turn.await,
+                _ => settings.events.time_waiting(Phase::Queue, turn).await,
+            }
+        };
+        within::<T, _>(self.time_left(), self.during(turn)).await
     }
 
-    async fn send(&mut self) -> Result<(), Error> {
-        let output = self.machine.take_output();
-        if output.is_empty() {
-            return Ok(());
-        }
-        self.transport.write(&output).await
+    /// Runs `work`, which keeps `permit` until it has ended.
+    pub async fn compute<R: Send + 'static>(
+        &mut self,
+        pace: Pace,
+        permit: impl Send + 'static,
+        work: impl FnOnce(&Context) -> R + Send + 'static,
+    ) -> Result<R, Error> {
+        let context = self.context.clone();
+        let job = T::run(pace, move || {
+            let _permit = permit;
+            work(&context)
+        });
+        within::<T, _>(self.time_left(), self.during(job)).await
     }
 
-    async fn receive(&mut self) -> Result<(), Error> {
-        let mut buffer = [0; READ_LEN];
-        match self.transport.read(&mut buffer).await? {
-            0 => Err(Error::Closed),
-            len => self.machine.receive(&buffer[..len]),
+    /// Sends the last of the output. After an error that is the alert, which leaves even if the deadline has passed.
+    pub async fn conclude<C>(&mut self, outcome: Result<C, Error>) -> Result<C, Error> {
+        let Err(error) = &outcome else {
+            within::<T, _>(self.time_left(), self.send()).await?;
+            return outcome;
+        };
+        self.cancel.cancel();
+        let told = within::<T, _>(PARTING_TIME, self.send()).await.is_ok();
+        if told && error.is_about_size() {
+            T::within(PARTING_TIME, self.drain()).await;
         }
+        outcome
     }
 
-    /// Sends first. Under tokio the job starts even if the peer does not read, so that a chain too long for the
+    /// Sends first. Under tokio `work` starts even if the peer does not read, so that a chain too long for the
     /// socket's buffer holds no permit. ServerHello always fits that buffer.
-    async fn compute(&mut self, job: Job<M::State>) -> Result<M::State, Error> {
-        let watch = job.awaited && T::CAN_WATCH;
-        let mut work = pin!(perform::<T, _>(job.work, self.machine.settings().clone()));
+    async fn during<R>(
+        &mut self,
+        work: impl Future<Output = Result<R, Error>>,
+    ) -> Result<R, Error> {
+        let watch = self.is_awaited && T::CAN_WATCH;
+        let mut work = pin!(work);
         {
             let mut send = pin!(self.send());
             tokio::select! {
@@ -104,29 +144,50 @@ impl<M: Machine, T: Transport> Driver<'_, M, T> {
             tokio::select! {
                 // No work starts for a peer that has already left.
                 biased;
-                received = self.receive(), if watch => received?,
+                received = self.read(), if watch => received?,
                 result = &mut work => return result,
             }
+            if let Some(alert) = self.inbox.waiting_alert() {
+                return Err(rustls::Error::AlertReceived(alert).into());
+            }
+        }
+    }
+
+    async fn send(&mut self) -> Result<(), Error> {
+        if self.output.is_empty() || self.output == CHANGE_CIPHER_SPEC {
+            return Ok(());
+        }
+        self.transport.write(&mem::take(&mut self.output)).await
+    }
+
+    async fn read(&mut self) -> Result<(), Error> {
+        let mut buffer = [0; READ_LEN];
+        match self.transport.read(&mut buffer).await? {
+            0 => Err(Error::Closed),
+            len => self.inbox.push(&buffer[..len]),
         }
     }
 
     /// Closing a socket with unread bytes resets the connection, and the peer may then never see our alert.
     async fn drain(&mut self) {
-        let read_on = async {
-            let mut buffer = [0; READ_LEN];
-            for _ in 0..DRAIN_READS {
-                match self.transport.read(&mut buffer).await {
-                    // A blocking read has no limit of ours, so it is tried again only if more seems to wait.
-                    Ok(len) if len == READ_LEN || (len > 0 && T::CAN_WATCH) => {}
-                    _ => break,
-                }
+        let mut buffer = [0; READ_LEN];
+        for _ in 0..DRAIN_READS {
+            match self.transport.read(&mut buffer).await {
+                // A blocking read has no limit of ours, so it is tried again only if more seems to wait.
+                Ok(len) if len == READ_LEN || (len > 0 && T::CAN_WATCH) => {}
+                _ => break,
             }
-        };
-        T::within(DRAIN_TIME, read_on).await;
+        }
     }
 
     fn time_left(&self) -> Duration {
-        self.machine.timeout().saturating_sub(self.start.elapsed())
+        self.timeout.saturating_sub(self.elapsed())
+    }
+}
+
+impl<T> Drop for Driver<T> {
+    fn drop(&mut self) {
+        self.cancel.cancel();
     }
 }
 
@@ -140,30 +201,24 @@ async fn within<T: Transport, R>(
     T::within(left, work).await.unwrap_or(Err(Error::TimedOut))
 }
 
-/// Waits for the work's turn, and runs it on a thread that may block.
-pub(crate) async fn perform<T: Transport, S: Send + 'static>(
-    work: Work<S>,
-    settings: Arc<Settings>,
-) -> Result<S, Error> {
-    match work {
-        Work::Admitted(work) => T::offload(move || work.run(())).await,
-        Work::Queued(budget, claim, work) => {
-            let permit = match admit(&budget, claim, &settings).await {
-                Err(Error::Overloaded) => {
-                    T::within(SECOND_CHANCE, pending::<()>()).await;
-                    admit(&budget, claim, &settings).await?
-                }
-                outcome => outcome?,
-            };
-            T::offload(move || work.run(permit)).await
-        }
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nike::{KeyError, KeyPolicy, Set};
 
-async fn admit(budget: &Arc<Budget>, claim: Claim, settings: &Settings) -> Result<Permit, Error> {
-    let turn = budget.admit(claim);
-    match claim {
-        Claim::Outgoing { .. } => turn.await,
-        _ => settings.metrics.time_waiting(Phase::Queue, turn).await,
+    #[test]
+    fn dropping_a_driver_cancels_its_computations() {
+        let settings = Settings::new(KeyPolicy::fresh()).into();
+        let mut io = std::io::empty();
+        let driver = Driver::new(Blocking(&mut io), settings, Duration::MAX);
+        let context = driver.context.clone();
+        let set: Set = "ctidh-512".parse().unwrap();
+        assert!(context.ephemeral_key(set, &[]).is_ok());
+        drop(driver);
+        let cancelled = context.ephemeral_key(set, &[]).err();
+        assert!(matches!(
+            cancelled,
+            Some(Error::Computation(KeyError::Cancelled))
+        ));
     }
 }

@@ -1,6 +1,6 @@
 //! The byte stream under a handshake.
 //!
-//! The driver is written once, as a future over [`Transport`]. The blocking API polls that future on
+//! A handshake is written once, as a future over [`Transport`]. The blocking API polls that future on
 //! the caller's thread.
 
 use std::io::{self, ErrorKind, Read, Write};
@@ -16,6 +16,24 @@ use tracing::Span;
 
 use crate::Error;
 
+/// How long an alert may take to leave, and how long a peer may go on sending what has been refused as too large.
+pub(super) const PARTING_TIME: Duration = Duration::from_millis(500);
+
+/// How long a computation takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// Less than handing it to another thread would.
+    Quick,
+    /// Too long for a thread that serves other connections.
+    Slow,
+}
+
+impl Pace {
+    pub fn slow_if(is_slow: bool) -> Self {
+        if is_slow { Self::Slow } else { Self::Quick }
+    }
+}
+
 /// What a handshake needs of tokio or of `std::io`.
 pub(crate) trait Transport {
     /// Whether a read can be left pending while something else is awaited.
@@ -26,10 +44,11 @@ pub(crate) trait Transport {
     /// Writes all of `bytes`, and flushes.
     async fn write(&mut self, bytes: &[u8]) -> Result<(), Error>;
 
-    /// Runs `work` on a thread that may block.
-    async fn offload<T: Send + 'static>(
-        work: impl FnOnce() -> Result<T, Error> + Send + 'static,
-    ) -> Result<T, Error>;
+    /// Runs `work`, on a thread that may block if it is slow.
+    async fn run<R: Send + 'static>(
+        pace: Pace,
+        work: impl FnOnce() -> R + Send + 'static,
+    ) -> Result<R, Error>;
 
     /// `None` if `future` is still pending after `limit`.
     async fn within<F: Future>(limit: Duration, future: F) -> Option<F::Output>;
@@ -49,14 +68,18 @@ impl<IO: AsyncRead + AsyncWrite + Unpin> Transport for Tokio<'_, IO> {
         Ok(self.0.flush().await?)
     }
 
-    async fn offload<T: Send + 'static>(
-        work: impl FnOnce() -> Result<T, Error> + Send + 'static,
-    ) -> Result<T, Error> {
+    async fn run<R: Send + 'static>(
+        pace: Pace,
+        work: impl FnOnce() -> R + Send + 'static,
+    ) -> Result<R, Error> {
+        if pace == Pace::Quick {
+            return Ok(work());
+        }
         let span = Span::current();
         let joined = tokio::task::spawn_blocking(move || span.in_scope(work)).await;
-        joined.unwrap_or_else(|error| match error.try_into_panic() {
+        joined.map_err(|error| match error.try_into_panic() {
             Ok(payload) => panic::resume_unwind(payload),
-            Err(shutdown) => Err(io::Error::other(shutdown).into()),
+            Err(shutdown) => io::Error::other(shutdown).into(),
         })
     }
 
@@ -86,10 +109,11 @@ impl<IO: Read + Write> Transport for Blocking<'_, IO> {
             .map_err(socket_error)
     }
 
-    async fn offload<T: Send + 'static>(
-        work: impl FnOnce() -> Result<T, Error> + Send + 'static,
-    ) -> Result<T, Error> {
-        work()
+    async fn run<R: Send + 'static>(
+        _: Pace,
+        work: impl FnOnce() -> R + Send + 'static,
+    ) -> Result<R, Error> {
+        Ok(work())
     }
 
     async fn within<F: Future>(limit: Duration, future: F) -> Option<F::Output> {

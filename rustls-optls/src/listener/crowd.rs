@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::entry::Entry;
-use crate::budget::network;
+use crate::driver::network;
 
 /// An IPv4 address or an IPv6 /64. The clients of a Unix socket are one source.
 type Source = Option<IpAddr>;

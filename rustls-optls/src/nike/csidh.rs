@@ -1,110 +1,131 @@
 //! CSIDH as a NIKE.
 
-use csidh_nike::{EphemeralKey, ParameterSet, PublicKey, SharedSecret, UnvalidatedPublicKey};
+use std::time::Duration;
 
-use super::{Context, Failure, KeyPair, Nike, Secret, SecretKey, pool};
-use crate::Error;
+use csidh_nike::{Engine, Error, ParameterSet, PublicKey, SecretKey, UnvalidatedPublicKey};
+use nike_runtime::{Backend, Options};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Csidh {
-    pub set: ParameterSet,
-    /// Whether our public keys carry the point seed that dCTIDH can do without. Finding one costs more than the key.
-    pub with_point_seed: bool,
-}
+use super::algorithm::{Nike, Result, Secret, ValidKey};
+use super::error::KeyError;
+
+/// The name of a set, and the milliseconds of a derivation in it.
+pub(super) struct Csidh(pub &'static str, pub u64);
 
 impl Csidh {
-    pub fn new(set: ParameterSet, with_point_seed: bool) -> Self {
-        Self {
-            set,
-            with_point_seed,
-        }
+    fn set(&self) -> ParameterSet {
+        self.0.parse().expect("the table names the library's sets")
     }
 
-    /// Whether an ephemeral key that `other` made will do.
-    pub fn takes_keys_of(self, other: Self) -> bool {
-        self.set == other.set && (other.with_point_seed || !self.with_point_seed)
+    fn received(&self, public_key: &[u8]) -> Result<UnvalidatedPublicKey> {
+        Ok(UnvalidatedPublicKey::from_bytes(self.set(), public_key)?)
     }
 }
 
 impl Nike for Csidh {
-    fn check_form(&self, public_key: &[u8]) -> Result<(), Failure> {
-        UnvalidatedPublicKey::from_bytes(self.set, public_key)?;
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn secret_key_len(&self) -> usize {
+        self.set().secret_key_len()
+    }
+
+    fn public_key_len(&self) -> usize {
+        self.set().public_key_len()
+    }
+
+    fn cost(&self) -> Duration {
+        Duration::from_millis(self.1)
+    }
+
+    fn backends(&self) -> Vec<Backend> {
+        let mut backends = Vec::from_iter(self.set().backends());
+        backends.sort_by_key(|&backend| backend != self.set().fastest_backend());
+        backends
+    }
+
+    fn generate(&self) -> Result<Secret> {
+        Ok(SecretKey::generate(self.set())?.as_bytes().to_vec().into())
+    }
+
+    fn check_secret_key(&self, secret_key: &[u8]) -> Result<()> {
+        SecretKey::from_bytes(self.set(), secret_key)?;
         Ok(())
     }
 
-    fn validate(&self, public_key: &[u8], context: &Context) -> Result<(), Failure> {
-        let key = UnvalidatedPublicKey::from_bytes(self.set, public_key)?;
-        context.valid.insert(context.engine.validate_curve(&key)?);
+    fn public_key(&self, secret_key: &[u8], options: &Options) -> Result<Vec<u8>> {
+        let key = SecretKey::from_bytes(self.set(), secret_key)?;
+        Ok(engine(options).public_key(&key)?.as_bytes().to_vec())
+    }
+
+    fn validate(&self, public_key: &[u8], options: &Options) -> Result<Box<dyn ValidKey>> {
+        let key = engine(options).validate_curve(&self.received(public_key)?)?;
+        Ok(Box::new(key))
+    }
+
+    /// A dCTIDH key ends in a point seed, which we do without.
+    fn validate_strictly(&self, public_key: &[u8], options: &Options) -> Result<()> {
+        engine(options).validate(&self.received(public_key)?)?;
         Ok(())
     }
 
-    fn generate(&self, context: &Context) -> Result<KeyPair, Failure> {
-        let key = pool::take(*self, context)?;
-        Ok(KeyPair {
-            public: key.public_key().as_bytes().to_vec(),
-            secret: Box::new(key),
-        })
-    }
-}
-
-impl SecretKey for EphemeralKey {
-    fn derive(&self, public_key: &[u8], context: &Context) -> Result<Secret, Failure> {
-        let with_valid = |peer: &PublicKey| {
-            let prepared = u64::from(self.prepared_secret(peer).is_some());
-            let metrics = &context.settings.metrics;
-            metrics.update(|stats| stats.prepared_secrets += prepared);
-            self.share(&context.engine, peer)
-        };
-        let peer = UnvalidatedPublicKey::from_bytes(self.public_key().set(), public_key)?;
-        context.share(&peer, with_valid, || {
-            self.validate_and_share(&context.engine, &peer)
-        })
-    }
-}
-
-/// A certified key.
-impl SecretKey for csidh_nike::SecretKey {
-    fn derive(&self, public_key: &[u8], context: &Context) -> Result<Secret, Failure> {
-        let checked = context.settings.fault_checks || self.fault_checks();
-        let key = &self.clone().with_fault_checks(checked);
-        let peer = UnvalidatedPublicKey::from_bytes(key.set(), public_key)?;
-        let with_valid = |peer: &PublicKey| context.engine.shared_secret(key, peer);
-        context.share(&peer, with_valid, || {
-            let (peer, [secret]) = context.engine.validate_and_share([key], &peer)?;
-            Ok((peer, secret))
-        })
-    }
-}
-
-impl Context {
-    /// `key`, if this handshake has found it valid.
-    pub fn validated(&self, key: &UnvalidatedPublicKey) -> Option<PublicKey> {
-        self.valid.get(key)
-    }
-
-    fn share(
+    /// A dCTIDH action validates the curve on its way.
+    fn validate_and_derive(
         &self,
-        peer: &UnvalidatedPublicKey,
-        with_valid: impl FnOnce(&PublicKey) -> csidh_nike::Result<SharedSecret>,
-        validating: impl FnOnce() -> csidh_nike::Result<(PublicKey, SharedSecret)>,
-    ) -> Result<Secret, Failure> {
-        let secret = match self.validated(peer) {
-            Some(peer) => with_valid(&peer)?,
-            None => {
-                let (peer, secret) = validating()?;
-                self.valid.insert(peer);
-                secret
-            }
-        };
-        Ok(secret.as_bytes().to_vec().into())
+        secret_key: &[u8],
+        public_key: &[u8],
+        options: &Options,
+    ) -> Result<(Box<dyn ValidKey>, Secret)> {
+        let key = SecretKey::from_bytes(self.set(), secret_key)?;
+        let peer = self.received(public_key)?;
+        let (peer, [secret]) = engine(options).validate_and_share([&key], &peer)?;
+        Ok((Box::new(peer), secret.as_bytes().to_vec().into()))
+    }
+
+    fn ephemeral_keys(&self, secret_keys: &[&[u8]], options: &Options) -> Result<Vec<Vec<u8>>> {
+        let keys = load(self.set(), secret_keys)?;
+        let keys = engine(options).public_keys_without_seeds(&Vec::from_iter(&keys))?;
+        Ok(keys.iter().map(|key| key.as_bytes().to_vec()).collect())
+    }
+
+    fn batch_len(&self, count: usize, options: &Options) -> usize {
+        engine(options).batch_len(self.set(), count)
     }
 }
 
-impl From<csidh_nike::Error> for Failure {
-    fn from(error: csidh_nike::Error) -> Self {
+impl ValidKey for PublicKey {
+    fn derive(&self, secret_key: &[u8], options: &Options) -> Result<Secret> {
+        Ok(self.derive_each(&[secret_key], options)?.remove(0))
+    }
+
+    fn derive_each(&self, secret_keys: &[&[u8]], options: &Options) -> Result<Vec<Secret>> {
+        let keys = load(self.set(), secret_keys)?;
+        let secrets = engine(options).share_with_each(&Vec::from_iter(&keys), self)?;
+        let bytes = secrets.iter().map(|secret| secret.as_bytes().to_vec());
+        Ok(bytes.map(Secret::new).collect())
+    }
+}
+
+fn load(set: ParameterSet, secret_keys: &[&[u8]]) -> Result<Vec<SecretKey>> {
+    let load = |key: &&[u8]| Ok(SecretKey::from_bytes(set, key)?);
+    secret_keys.iter().map(load).collect()
+}
+
+fn engine(options: &Options) -> Engine {
+    options.clone().into()
+}
+
+impl From<Error> for KeyError {
+    fn from(error: Error) -> Self {
         match error {
-            csidh_nike::Error::InvalidPublicKey(defect) => Self::InvalidKey(defect),
-            other => Self::Own(Error::Computation(other)),
+            Error::InvalidPublicKey(defect) => Self::InvalidPublicKey(defect.into()),
+            Error::SecretKeyOutOfBounds => {
+                Self::InvalidSecretKey("its exponents are outside the set's bounds".into())
+            }
+            Error::BackendUnavailable(backend) => Self::BackendUnavailable(backend),
+            Error::Cancelled => Self::Cancelled,
+            Error::FaultDetected => Self::FaultDetected,
+            other => Self::Computation(other.into()),
         }
     }
 }

@@ -4,17 +4,18 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, RwLock};
 
-use csidh_nike::KeyPolicy;
 use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::CertificateDer;
 use rustls::server::{ProducesTickets, ResolvesServerCertUsingSni};
 use rustls::{ServerConfig, Side};
 
+use super::Acceptor;
 use super::policy::{ClientPolicy, ClientRules, Policy};
 use super::pools::Pools;
+use super::shared::Server;
 use super::tickets::Issuer;
-use super::{Acceptor, Server};
-use crate::budget::{Budget, Limits};
+use crate::driver::{Budget, Limits};
+use crate::nike::KeyPolicy;
 use crate::pki::identity::Credential;
 use crate::settings::{Settings, common_setters};
 use crate::{ConfigError, Identity, Trust};
@@ -71,7 +72,7 @@ impl AcceptorBuilder {
         self
     }
 
-    /// Demands of each OPTLS client a certificate with a CSIDH key of the negotiated set.
+    /// Demands of each OPTLS client a certificate with a key of the negotiated set.
     ///
     /// A connection of the [`fallback`](Self::fallback) is then refused too, unless that config
     /// has verified a client certificate.
@@ -155,10 +156,10 @@ impl AcceptorBuilder {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::Settings`] if no identity goes with the exchanges and kinds of key that are allowed.
+    /// - [`ConfigError::NoUsableIdentity`] if no identity goes with the exchanges and kinds of key that are allowed.
     /// - [`ConfigError::NoClientCertificates`] if there is a rule for clients' certificates but the server asks for none.
-    /// - [`ConfigError::Settings`] if the crypto provider has no TLS 1.3 cipher suite that OPTLS can use, or an ALPN
-    ///   name is empty or longer than 255 bytes.
+    /// - [`ConfigError::NoCipherSuite`] if the crypto provider has none that OPTLS can use.
+    /// - [`ConfigError::AlpnName`] if an ALPN name is empty or longer than 255 bytes.
     /// - Those of [a trust that cannot work](Trust#errors), for the trust in clients.
     /// - [`ConfigError::Tls`] if the system gives no randomness for a ticket key.
     pub fn build(self) -> Result<Acceptor, ConfigError> {
@@ -184,19 +185,19 @@ impl AcceptorBuilder {
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_cert_resolver(Arc::new(ResolvesServerCertUsingSni::new()));
-        let (budget, count) = (Budget::new(self.limits), self.ticket_count);
-        let pools = Pools::new(settings.clone(), budget.clone());
-        pools.follow(&policy);
-        #[cfg(feature = "metrics")]
-        policy.record_expiry(&settings);
-        Ok(Acceptor(Arc::new(Server {
+        let count = self.ticket_count;
+        let server = Server {
             policy: RwLock::new(Arc::new(policy)),
             tickets: ticketer.map(|ticketer| Issuer { ticketer, count }),
-            streams: Arc::new(idle).into(),
+            budget: Budget::new(self.limits),
+            pools: Pools::default(),
             settings,
-            budget,
-            pools,
-        })))
+        };
+        server.follow(&server.policy());
+        Ok(Acceptor {
+            server: Arc::new(server),
+            streams: Arc::new(idle).into(),
+        })
     }
 }
 

@@ -2,50 +2,52 @@
 
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm};
 
-use super::handshake::State;
+use super::Acceptor;
+use super::handshake::Handshake;
 use super::replay::Replay;
-use crate::driver::{Blocking, block_on, perform};
-use crate::handshake::{Machine, Next};
-use crate::lab::{self, Status};
-use crate::{Acceptor, ClassicalIdentity, ClassicalSecretKey, Connector, Error};
+use crate::lab::{self, Side, Status};
+use crate::nike::{SecretKey, Set};
+use crate::{Connector, Error, Identity, KeyKind};
 
-fn identity(ca: &Authority) -> ClassicalIdentity {
-    let key = ClassicalSecretKey::generate().unwrap();
+fn identity(ca: &Authority) -> Identity {
+    let key = SecretKey::generate(Set::X25519, KeyKind::Hybrid).unwrap();
     let leaf = Leaf::server(["localhost"]).unwrap();
-    let chain = ca.issue(&leaf, &key.public_key_spki_der().into());
-    ClassicalIdentity::new(chain.unwrap(), key).unwrap()
+    let chain = ca.issue(&leaf, &key.public_key().unwrap().to_spki_der().into());
+    Identity::new(chain.unwrap(), key).unwrap()
+}
+
+/// All that `side` sends until it waits or ends.
+fn answer<C>(side: &mut Side<C>, input: &[u8]) -> (Vec<u8>, Status<C>) {
+    let (mut flight, mut status) = side.step(input);
+    while let Status::Computing = status {
+        let more;
+        (more, status) = side.step(&[]);
+        flight.extend(more);
+    }
+    (flight, status)
 }
 
 /// The server's outcome up to its Finished, and the client's, if `change` is made before the last run.
-fn run(change: impl Fn(&mut Replay, &Authority)) -> (Result<(), Error>, Result<(), Error>) {
+fn run(change: fn(&mut Replay, &Authority)) -> (Result<(), Error>, Result<(), Error>) {
     let ca = Authority::generate(SignatureAlgorithm::Ed25519, "CA").unwrap();
-    let connector = Connector::builder(ca.root_store().unwrap()).classical();
+    let connector = Connector::builder(ca.root_store().unwrap()).sets([Set::X25519]);
     let mut client = lab::client(&connector.build().unwrap(), "localhost".try_into().unwrap());
-    let mut server = (Acceptor::classical(identity(&ca)).build().unwrap()).machine(None);
-    client.step(&[]);
-    server.receive(&client.step(&[]).0).unwrap();
+    let shared = Acceptor::builder(identity(&ca)).build().unwrap().server;
+    let mut server = Side::new(async move |wire| {
+        let handshake = Handshake::new(shared, None, wire);
+        handshake
+            .run(|answer| change(&mut answer.replay, &ca))
+            .await
+    });
 
-    let mut state = State::default();
-    let outcome = loop {
-        if let State::Authenticated(state) = &mut state {
-            change(&mut state.replay, &ca);
-        }
-        match server.advance(state) {
-            Ok(Next::Compute(job)) => {
-                let work =
-                    perform::<Blocking<std::io::Empty>, _>(job.work, server.settings().clone());
-                state = block_on(work).unwrap();
-            }
-            other => break other.map(drop).inspect_err(|error| server.abort(error)),
-        }
+    let (flight, status) = answer(&mut server, &answer(&mut client, &[]).0);
+    let outcome = match status {
+        Status::Done(outcome) => outcome.map(drop),
+        _ => Ok(()),
     };
-    let mut status = client.step(&server.take_output()).1;
-    loop {
-        match status {
-            Status::Done(client) => return (outcome, client.map(drop)),
-            Status::Computing => status = client.step(&[]).1,
-            Status::Receiving => panic!("the client was left waiting"),
-        }
+    match answer(&mut client, &flight).1 {
+        Status::Done(client) => (outcome, client.map(drop)),
+        _ => panic!("the client was left waiting"),
     }
 }
 

@@ -1,194 +1,336 @@
-//! The course of a server's handshake, up to its admission. [`flight`](super::flight) has the rest.
+//! A server's handshake. Each message leaves as soon as its secrets exist.
+//!
+//! | Computation | Then leaves |
+//! |---|---|
+//! | Our share. Where ES is slow, also validating the client's | ServerHello |
+//! | ES | EncryptedExtensions, CertificateRequest, Certificate |
+//! | SS | CertificateVerify, Finished |
+//! | The SS of a client's certificate | Tickets |
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use rustls::pki_types::UnixTime;
-use rustls::{NamedGroup, ServerConnection};
+use rustls::pki_types::{CertificateDer, UnixTime};
+use rustls::{NamedGroup, ServerConfig, ServerConnection};
 
-use super::Server;
-use super::flight::{Admitted, Authenticated, Exchanged, ExpectFinished};
 use super::hello::{ExpectHello, Hello};
 use super::outbox::Outbox;
 use super::policy::Policy;
-use super::replay::{Findings, Probe};
+use super::replay::{Findings, Probe, Replay};
+use super::resumption::{acceptable_note, note_of_full_handshake};
 use super::route::{Route, route};
+use super::shared::Server;
 use super::stage::Stage;
-use super::tickets::Note;
-use crate::Error;
-use crate::handshake::{Inbox, Machine, Next, feed, hooks};
-use crate::nike::{CancelOnDrop, Context};
-use crate::settings::Settings;
+use crate::driver::{Claim, Context, Driver, Pace, Transport};
+use crate::error::Error;
+use crate::events::{Event, Phase};
+use crate::hooks::{self, Claimant, Peer, Progress, feed};
+use crate::negotiated::Negotiated;
+use crate::nike::{Secret, Set};
+use crate::records::messages::Message;
+use crate::suite::{Note, OwnShare, PeerShare, kem_error};
 
-pub(crate) struct Handshake {
-    pub(super) server: Arc<Server>,
-    pub(super) source: Option<IpAddr>,
+pub(super) struct Handshake<T> {
+    server: Arc<Server>,
+    source: Option<IpAddr>,
     /// Our address that the client connected to.
-    pub(super) reached: Option<IpAddr>,
-    pub(super) inbox: Inbox,
-    pub(super) outbox: Outbox,
-    pub(super) context: Context,
-    pub(super) timeout: Duration,
-    /// Whether the client can only be waiting for our flight.
-    pub(super) answering: bool,
-    _cancel: CancelOnDrop,
+    pub reached: Option<IpAddr>,
+    driver: Driver<T>,
+    outbox: Outbox,
 }
 
-pub(crate) enum State {
-    ExpectHello(ExpectHello),
-    Fallback(Box<Fallback>),
-    ExpectSecondHello(Box<Probing>),
-    Admitted(Box<Admitted>),
-    Exchanged(Box<Exchanged>),
-    Authenticated(Box<Authenticated>),
-    ExpectFinished(Box<ExpectFinished>),
+/// A handshake with every secret that its flight needs.
+pub(super) struct Answer {
+    pub replay: Replay,
+    /// The note of the ticket that is being resumed.
+    resumed: Option<Note>,
+    exchange_secret: Secret,
+    mac_secret: Option<Secret>,
+    /// Our share's secret keys, if a client's MAC may need them.
+    own: Option<OwnShare>,
 }
 
-/// Ordinary TLS, which needs no hook.
-pub(crate) struct Fallback {
-    connection: ServerConnection,
-    policy: Arc<Policy>,
-}
-
-pub(crate) struct Probing {
-    stage: Stage,
-    probe: Probe,
-}
-
-impl Default for State {
-    fn default() -> Self {
-        Self::ExpectHello(ExpectHello::default())
-    }
-}
-
-impl Machine for Handshake {
-    type State = State;
-    type Connection = ServerConnection;
-
-    fn advance(&mut self, state: State) -> Result<Next<Self>, Error> {
-        match state {
-            State::ExpectHello(state) => self.read_hello(state),
-            State::Fallback(state) => self.fall_back(state),
-            State::ExpectSecondHello(state) => self.probe(state),
-            State::Admitted(state) => self.send_hello(*state),
-            State::Exchanged(state) => self.send_certificate(*state),
-            State::Authenticated(state) => self.send_finished(*state),
-            State::ExpectFinished(state) => self.read_finished(state),
-        }
-    }
-
-    fn receive(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.inbox.push(bytes)?;
-        match self.inbox.waiting_alert().filter(|_| self.answering) {
-            Some(alert) => Err(rustls::Error::AlertReceived(alert).into()),
-            None => Ok(()),
-        }
-    }
-
-    fn abort(&mut self, error: &Error) {
-        if let Some(alert) = error.alert() {
-            self.outbox.alert(alert);
-        }
-    }
-
-    fn take_output(&mut self) -> Vec<u8> {
-        self.outbox.take()
-    }
-
-    fn timeout(&self) -> Duration {
-        self.timeout
-    }
-
-    fn settings(&self) -> &Arc<Settings> {
-        &self.server.settings
-    }
-}
-
-impl Handshake {
-    pub(super) fn new(server: Arc<Server>, source: Option<IpAddr>) -> Self {
-        let (context, _cancel) = Context::new(server.settings.clone());
+impl<T: Transport> Handshake<T> {
+    pub fn new(server: Arc<Server>, source: Option<IpAddr>, transport: T) -> Self {
+        let settings = server.settings.clone();
+        let timeout = settings.timeout(Set::X25519);
         Self {
-            timeout: server.settings.timeout(None),
-            inbox: Inbox::default(),
+            driver: Driver::new(transport, settings, timeout),
             outbox: Outbox::default(),
-            answering: false,
             reached: None,
             server,
             source,
-            context,
-            _cancel,
         }
     }
 
-    fn read_hello(&mut self, mut state: ExpectHello) -> Result<Next<Self>, Error> {
-        if !state.is_complete(&mut self.inbox)? {
-            return Ok(Next::Receive(State::ExpectHello(state)));
+    /// `before_last_run` lets a test make the runs of rustls diverge.
+    pub async fn run(
+        mut self,
+        before_last_run: impl FnOnce(&mut Answer),
+    ) -> Result<ServerConnection, Error> {
+        let outcome = self.converse(before_last_run).await;
+        if let Some(alert) = outcome.as_ref().err().and_then(Error::alert) {
+            self.outbox.alert(alert);
+        }
+        let outcome = self.flushed().conclude(outcome).await;
+        let event = match &outcome {
+            // A health check connects and leaves.
+            Err(Error::Closed | Error::Io(_)) if !self.driver.inbox.has_bytes() => {
+                Event::EmptyConnection
+            }
+            outcome => Event::Handshake(
+                outcome.as_ref().map(Negotiated::from),
+                self.driver.elapsed(),
+            ),
+        };
+        self.server.settings.events.report(event);
+        outcome
+    }
+
+    async fn converse(
+        &mut self,
+        before_last_run: impl FnOnce(&mut Answer),
+    ) -> Result<ServerConnection, Error> {
+        let mut expected = ExpectHello::default();
+        while !expected.is_complete(&mut self.driver.inbox)? {
+            self.flushed().receive().await?;
         }
         let policy = self.server.policy();
         let has_fallback = policy.fallback.is_some();
-        let hello = Hello::parse(self.inbox.taken(), has_fallback, &mut self.outbox)?;
-        let mut stage = match route(&hello, self.reached, &policy, &self.server.settings)? {
+        let hello = Hello::parse(self.driver.inbox.taken(), has_fallback, &mut self.outbox)?;
+        let route = route(&hello, self.reached, &policy, &self.server.settings)?;
+        let may_resume = hello.extras.offers_ticket
+            && hello
+                .extras
+                .share_groups
+                .contains(&NamedGroup::X25519MLKEM768);
+        drop(hello);
+        let mut stage = match route {
             Route::Optls(choice) => Stage::new(&self.server, policy, choice)?,
-            Route::Fallback(config) => {
-                self.inbox.rewind();
-                let connection = ServerConnection::new(config)?;
-                return self.fall_back(Box::new(Fallback { connection, policy }));
-            }
+            Route::Fallback(config) => return self.fall_back(config, &policy).await,
         };
+        let ticket = if may_resume {
+            self.probe_ticket(&mut stage)?
+        } else {
+            None
+        };
+        let mut answer = match ticket {
+            Some((findings, note)) => resume(stage, findings, note)?,
+            None => self.answer(stage).await?,
+        };
+        before_last_run(&mut answer);
+        self.finish(answer).await
+    }
 
-        // rustls picks the group before it opens a ticket, so only a probe can tell which group to offer it.
-        let share_groups = &hello.extras.share_groups;
-        if hello.extras.offers_ticket && share_groups.contains(&NamedGroup::X25519MLKEM768) {
-            stage.group = hooks::resumption_group(stage.choice.suite);
-            let mut probe = Probe::start(&stage, &mut self.inbox)?;
-            if let Some(findings) = probe.advance(&mut self.inbox, &mut self.outbox)?
-                && let Some(note) = acceptable_ticket(&findings, &stage)
-            {
-                return self.resume(stage, findings, note);
+    /// Ordinary TLS, which needs no hook.
+    async fn fall_back(
+        &mut self,
+        config: Arc<ServerConfig>,
+        policy: &Policy,
+    ) -> Result<ServerConnection, Error> {
+        let mut connection = ServerConnection::new(config)?;
+        self.driver.inbox.rewind();
+        loop {
+            feed(
+                &mut connection,
+                self.driver.inbox.take_rest(),
+                self.outbox.hand_over(),
+            )?;
+            if !connection.is_handshaking() {
+                break;
             }
-            stage.group = hooks::group(stage.choice.suite);
+            self.flushed().receive().await?;
         }
-        self.timeout = self.server.settings.timeout(stage.choice.suite.set());
-        let probe = Probe::start(&stage, &mut self.inbox)?;
-        self.probe(Box::new(Probing { stage, probe }))
+        if let Some(clients) = &policy.clients {
+            // A client that is refused gets neither our Finished nor a ticket.
+            let chain = connection.peer_certificates().unwrap_or_default();
+            let verdict = clients.check_fallback(chain, UnixTime::now());
+            verdict.inspect_err(|_| self.outbox.hand_over().clear())?;
+        }
+        Ok(connection)
+    }
+
+    /// rustls picks the group before it opens a ticket, so only a probe can tell whether to offer it X25519MLKEM768.
+    fn probe_ticket(&mut self, stage: &mut Stage) -> Result<Option<(Findings, Note)>, Error> {
+        stage.group = hooks::resumption_group(stage.choice.suite);
+        let mut probe = Probe::start(stage, &mut self.driver.inbox)?;
+        if let Some(findings) = probe.advance(&mut self.driver.inbox, &mut self.outbox)?
+            && let Some(note) = acceptable_note(&findings, stage)
+        {
+            return Ok(Some((findings, note)));
+        }
+        stage.group = hooks::group(stage.choice.suite);
+        Ok(None)
     }
 
     /// Reads, through a HelloRetryRequest if need be, until rustls wants a key exchange.
-    fn probe(&mut self, mut state: Box<Probing>) -> Result<Next<Self>, Error> {
-        let Some(findings) = state.probe.advance(&mut self.inbox, &mut self.outbox)? else {
-            return Ok(Next::Receive(State::ExpectSecondHello(state)));
-        };
-        let note = acceptable_ticket(&findings, &state.stage);
-        if findings.ticket.is_some() && note.is_none() {
-            state.probe = Probe::start(&state.stage, &mut self.inbox)?;
-            return self.probe(state);
+    async fn probe(&mut self, stage: &Stage) -> Result<(Findings, Option<Note>), Error> {
+        let mut probe = Probe::start(stage, &mut self.driver.inbox)?;
+        loop {
+            let Some(findings) = probe.advance(&mut self.driver.inbox, &mut self.outbox)? else {
+                self.flushed().receive().await?;
+                continue;
+            };
+            let note = acceptable_note(&findings, stage);
+            if findings.ticket.is_none() || note.is_some() {
+                return Ok((findings, note));
+            }
+            probe = Probe::start(stage, &mut self.driver.inbox)?;
         }
-        self.seek_admission(state.stage, findings, note)
     }
 
-    fn fall_back(&mut self, mut state: Box<Fallback>) -> Result<Next<Self>, Error> {
-        let output = self.outbox.hand_over();
-        let start = output.len();
-        feed(&mut state.connection, self.inbox.take_rest(), output)?;
-        if state.connection.is_handshaking() {
-            return Ok(Next::Receive(State::Fallback(state)));
+    /// Computes the secrets of our flight, and sends all of it that needs no SS.
+    async fn answer(&mut self, stage: Stage) -> Result<Answer, Error> {
+        let group = stage.choice.suite.group;
+        // After a retry the client may have to make a key first.
+        self.driver.timeout = stage.settings.timeout(group.set);
+        let (findings, resumed) = self.probe(&stage).await?;
+        let client = PeerShare::of_client(group, &findings.client_share)?;
+        let requests_certificate = stage.policy.clients.is_some() && resumed.is_none();
+
+        self.driver.is_awaited = true;
+        let budget = self.server.budget.clone();
+        let claim = Claim::New(self.source);
+        let permit = Arc::new(self.flushed().admit(&budget, claim).await?);
+
+        let has_key = group.has_server_key(requests_certificate);
+        let pools = self.server.pools.all();
+        let peer = client.clone();
+        let make_share = move |context: &Context| {
+            // Where ServerHello waits for nothing else, the client's key is validated with SS.
+            if group.is_slow() {
+                context.time(Phase::Validation, |options| peer.validate(options))?;
+            }
+            let key = has_key.then(|| context.ephemeral_key(group.set, &pools));
+            OwnShare::answer(&peer, key.transpose()?, &context.options)
+        };
+        let pace = Pace::slow_if(has_key && group.set.is_slow());
+        let mut own = self
+            .flushed()
+            .compute(pace, permit.clone(), make_share)
+            .await??;
+        let replay = Replay {
+            stage,
+            findings,
+            share: own.to_bytes(),
+        };
+
+        let (exchange_secret, own) = if group.is_slow() {
+            self.outbox.send(replay.rehearse_hello()?)?;
+            let peer = client.clone();
+            let exchange = move |context: &Context| (context.exchange(&mut own, &peer), own);
+            self.flushed()
+                .compute(Pace::Slow, permit.clone(), exchange)
+                .await?
+        } else {
+            (self.driver.context.exchange(&mut own, &client), own)
+        };
+        let mut answer = Answer {
+            replay,
+            resumed,
+            exchange_secret: exchange_secret?,
+            mac_secret: None,
+            own: Some(own).filter(|_| requests_certificate),
+        };
+
+        if resumed.is_none() {
+            self.outbox.send(
+                answer
+                    .replay
+                    .rehearse_certificate(&answer.exchange_secret)?,
+            )?;
+            let credential = answer.replay.stage.choice.credential.clone();
+            let prove = move |context: &Context| context.prove(credential.secret(), &client);
+            let pace = Pace::slow_if(group.set.is_slow());
+            answer.mac_secret = Some(self.flushed().compute(pace, permit, prove).await??);
         }
-        if let Some(clients) = &state.policy.clients {
-            // A client that is refused gets neither our Finished nor a ticket.
-            let chain = state.connection.peer_certificates().unwrap_or_default();
-            let verdict = clients.check_fallback(chain, UnixTime::now());
-            verdict.inspect_err(|_| output.truncate(start))?;
+        self.driver.is_awaited = false;
+        Ok(answer)
+    }
+
+    /// Sends the rest of our flight, and reads the client's.
+    async fn finish(&mut self, answer: Answer) -> Result<ServerConnection, Error> {
+        let (mut session, flight) = answer
+            .replay
+            .perform(answer.exchange_secret, answer.mac_secret)?;
+        self.outbox.send(flight)?;
+
+        let stage = answer.replay.stage;
+        let note = answer
+            .resumed
+            .unwrap_or_else(|| note_of_full_handshake(&stage));
+        session.connection.set_resumption_data(&note.to_bytes());
+        if let Some(tickets) = &stage.tickets {
+            tickets.issue_with(&note, stage.settings.max_resumption_age);
         }
-        Ok(Next::Done(state.connection))
+        let mut own = answer.own;
+        loop {
+            match session.advance(&mut self.driver.inbox, self.outbox.hand_over())? {
+                Progress::NeedsBytes => self.flushed().receive().await?,
+                Progress::Shows(Message::Certificate(chain)) => {
+                    if let Some(own) = own.take() {
+                        session.script().peer = Some(self.challenge(chain, own, &stage).await?);
+                    }
+                }
+                Progress::Shows(_) => {}
+                Progress::Finished => {
+                    return session.finish(&mut self.driver.inbox, self.outbox.hand_over());
+                }
+            }
+        }
+    }
+
+    /// The verdict on a client's chain. Its side is done by now, so its closing the socket is no reason to stop.
+    async fn challenge(
+        &mut self,
+        chain: Vec<CertificateDer<'static>>,
+        own: OwnShare,
+        stage: &Stage,
+    ) -> Result<Result<Peer, Error>, Error> {
+        let claimant = match claimant(chain, stage) {
+            Ok(claimant) => claimant,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let budget = self.server.budget.clone();
+        let claim = Claim::Admitted(self.source);
+        let permit = self.flushed().admit(&budget, claim).await?;
+        let pace = Pace::slow_if(own.group().set.is_slow());
+        let challenge = move |context: &Context| context.challenge(claimant, own);
+        self.flushed().compute(pace, permit, challenge).await
+    }
+
+    /// The driver, with all that the outbox has to send.
+    fn flushed(&mut self) -> &mut Driver<T> {
+        self.driver.output.extend(self.outbox.take());
+        &mut self.driver
     }
 }
 
-/// The note of the ticket that rustls would resume. If the policy refuses that, later runs open no ticket.
-fn acceptable_ticket(findings: &Findings, stage: &Stage) -> Option<Note> {
-    let note = Note::if_acceptable(findings.ticket.as_ref()?, stage);
-    if note.is_none() {
-        stage.tickets.as_ref()?.decline();
-    }
-    note
+/// Resumes over X25519MLKEM768, which is too cheap to queue for.
+fn resume(stage: Stage, findings: Findings, note: Note) -> Result<Answer, Error> {
+    let group = hooks::ordinary_group(&stage.settings.provider);
+    let exchange = group.start_and_complete(&findings.client_share);
+    let exchange = exchange.map_err(kem_error)?;
+    Ok(Answer {
+        replay: Replay {
+            stage,
+            findings,
+            share: exchange.pub_key,
+        },
+        resumed: Some(note),
+        exchange_secret: exchange.secret.secret_bytes().to_vec().into(),
+        mac_secret: None,
+        own: None,
+    })
+}
+
+fn claimant(chain: Vec<CertificateDer<'static>>, stage: &Stage) -> Result<Claimant, Error> {
+    let clients = stage.policy.clients.as_ref().ok_or(Error::NotAuthorized)?;
+    let key = clients.check(&chain)?;
+    Claimant::new(
+        chain,
+        key,
+        stage.choice.suite.group,
+        &stage.settings.key_kinds,
+    )
 }

@@ -5,8 +5,8 @@ use rustls::{AlertDescription, ContentType, HandshakeType};
 
 use super::outbox::Outbox;
 use crate::Error;
-use crate::handshake::messages::{self, ClientHello, MESSAGE_HEADER_LEN};
-use crate::handshake::{Inbox, RECORD_HEADER_LEN, contents, fatal_alert};
+use crate::records::messages::{self, ClientHello, MESSAGE_HEADER_LEN};
+use crate::records::{Inbox, RECORD_HEADER_LEN, contents, fatal_alert};
 
 /// The most that an unknown client can make the server hold, record headers included.
 const MAX_HELLO_LEN: usize = 32 * 1024;
@@ -64,7 +64,8 @@ impl Hello {
             outbox.alert(AlertDescription::ProtocolVersion);
             return Err(Error::NoCommonSet);
         }
-        let (mut parser, mut input) = (rustls::server::Acceptor::default(), records);
+        let mut parser = rustls::server::Acceptor::default();
+        let mut input = records;
         while !input.is_empty() && parser.read_tls(&mut input)? > 0 {
             match parser.accept() {
                 Ok(None) => {}

@@ -3,7 +3,6 @@
 mod builder;
 #[cfg(test)]
 mod divergence_tests;
-mod flight;
 mod handshake;
 mod hello;
 mod outbox;
@@ -11,15 +10,16 @@ mod policy;
 mod pools;
 mod reload;
 mod replay;
+mod resumption;
 mod route;
+mod shared;
 mod stage;
 mod tickets;
 
 use std::fmt;
 use std::io::{Read, Write};
 use std::net::IpAddr;
-use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Instant;
+use std::sync::Arc;
 
 use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::{ServerConnection, StreamOwned};
@@ -30,15 +30,12 @@ use tracing::{Instrument, debug_span};
 
 pub use builder::AcceptorBuilder;
 use handshake::Handshake;
-use policy::Policy;
-use pools::Pools;
-pub(crate) use tickets::Note;
+use shared::Server;
 
-use crate::budget::Budget;
-use crate::driver::{Blocking, Tokio, Transport, block_on, drive};
+use crate::driver::{Blocking, Tokio, Transport, block_on};
+use crate::nike::KeyError;
 use crate::pki::names;
-use crate::settings::Settings;
-use crate::{ClassicalIdentity, Error, Identity, Negotiated, Stats};
+use crate::{Error, Identity, Stats};
 
 /// Runs the server's side of handshakes, as tokio-rustls's `TlsAcceptor` does for ordinary TLS.
 ///
@@ -64,14 +61,8 @@ use crate::{ClassicalIdentity, Error, Identity, Negotiated, Stats};
 /// # }
 /// ```
 #[derive(Clone)]
-pub struct Acceptor(Arc<Server>);
-
-struct Server {
-    settings: Arc<Settings>,
-    policy: RwLock<Arc<Policy>>,
-    tickets: Option<tickets::Issuer>,
-    budget: Arc<Budget>,
-    pools: Pools,
+pub struct Acceptor {
+    server: Arc<Server>,
     /// Only wraps finished connections as streams.
     streams: TlsAcceptor,
 }
@@ -85,18 +76,12 @@ impl Acceptor {
         AcceptorBuilder::new(identity.credential().clone())
     }
 
-    /// Starts the settings of a server of the classical baseline, which is OPTLS with X25519 alone. It is not
-    /// post-quantum.
-    pub fn classical(identity: ClassicalIdentity) -> AcceptorBuilder {
-        AcceptorBuilder::new(identity.credential().clone())
-    }
-
     /// Runs a handshake on `io`, and returns the encrypted stream.
     ///
     /// `source` is the client's address, or `None` if it has none. When handshakes have to queue for the CPU, the
     /// sources take turns.
     ///
-    /// CSIDH computations run on tokio's blocking threads. They stop when the client leaves or this future is dropped.
+    /// Slow computations run on tokio's blocking threads. They stop when the client leaves or this future is dropped.
     /// The server sends its messages in several writes, so set `TCP_NODELAY` on a socket.
     ///
     /// # Errors
@@ -190,13 +175,15 @@ impl Acceptor {
         chain: &[CertificateDer<'_>],
         time: UnixTime,
     ) -> Result<(), Error> {
-        self.0.policy().check_client(chain, time, &self.0.settings)
+        self.server
+            .policy()
+            .check_client(chain, time, &self.server.settings)
     }
 
     /// The names of a client that was admitted with `chain`, as [`allow_client_names`](AcceptorBuilder::allow_client_names)
     /// counts them.
     pub fn client_names(&self, chain: &[CertificateDer<'_>]) -> Vec<String> {
-        let policy = self.0.policy();
+        let policy = self.server.policy();
         let roots = policy
             .clients
             .iter()
@@ -210,22 +197,21 @@ impl Acceptor {
     ///
     /// # Errors
     ///
-    /// The [common errors](csidh_nike::Engine#errors) of the engine, if making a key fails.
-    pub fn prepare(&self) -> Result<(), csidh_nike::Error> {
-        self.0.pools.all().iter().try_for_each(|pool| pool.fill())
+    /// If making a key fails.
+    pub fn prepare(&self) -> Result<(), KeyError> {
+        self.server
+            .pools
+            .all()
+            .iter()
+            .try_for_each(|pool| pool.fill())
     }
 
     /// The counters, as they are now.
     pub fn stats(&self) -> Stats {
-        let mut stats = self.0.settings.metrics.snapshot();
-        (stats.computing, stats.queued) = self.0.budget.load();
-        stats.keys_ready = self
-            .0
-            .pools
-            .all()
-            .iter()
-            .map(|pool| pool.keys_ready())
-            .sum();
+        let mut stats = self.server.settings.events.stats();
+        (stats.computing, stats.queued) = self.server.budget.load();
+        let pools = self.server.pools.all();
+        stats.keys_ready = pools.iter().map(|pool| pool.stats().ready).sum();
         stats
     }
 
@@ -233,39 +219,24 @@ impl Acceptor {
     /// happen.
     #[cfg(feature = "metrics")]
     pub fn record_metrics(&self) {
-        self.0.settings.metrics.export.load(&self.stats());
+        self.server.settings.events.export.load(&self.stats());
     }
 
     /// What wraps a finished connection as a stream.
     pub(crate) fn streams(&self) -> &TlsAcceptor {
-        &self.0.streams
+        &self.streams
     }
 
-    pub(crate) fn machine(&self, source: Option<IpAddr>) -> Handshake {
-        Handshake::new(self.0.clone(), source)
-    }
-
-    async fn handshake(
+    pub(crate) async fn handshake(
         &self,
         transport: impl Transport,
         source: Option<IpAddr>,
         reached: Option<IpAddr>,
     ) -> Result<ServerConnection, Error> {
-        let counted = async {
-            let (start, mut machine) = (Instant::now(), self.machine(source));
-            machine.reached = reached;
-            let outcome = drive(&mut machine, transport).await;
-            // A health check connects and leaves.
-            let left = matches!(outcome, Err(Error::Closed | Error::Io(_)));
-            let metrics = &self.0.settings.metrics;
-            if left && machine.inbox.is_empty() {
-                metrics.count_empty();
-            } else {
-                metrics.count(outcome.as_ref().map(Negotiated::from), start);
-            }
-            outcome
-        };
-        counted.instrument(debug_span!("accept", ?source)).await
+        let mut handshake = Handshake::new(self.server.clone(), source, transport);
+        handshake.reached = reached;
+        let span = debug_span!("accept", ?source);
+        handshake.run(|_| {}).instrument(span).await
     }
 }
 
@@ -273,7 +244,7 @@ impl Acceptor {
 #[cfg(feature = "listener")]
 impl Acceptor {
     pub(crate) fn trusts_chain(&self, chain: &[CertificateDer<'_>], time: UnixTime) -> bool {
-        let clients = &self.0.policy().clients;
+        let clients = &self.server.policy().clients;
         (clients.as_ref()).is_some_and(|clients| clients.verify(chain, time).is_ok())
     }
 
@@ -284,20 +255,13 @@ impl Acceptor {
         was_trusted: bool,
         time: UnixTime,
     ) -> Result<(), Error> {
-        let Some(clients) = &self.0.policy().clients else {
+        let Some(clients) = &self.server.policy().clients else {
             return Ok(());
         };
         if was_trusted {
             clients.verify(chain, time)?;
         }
         clients.check_fallback(chain, time)
-    }
-}
-
-impl Server {
-    fn policy(&self) -> Arc<Policy> {
-        let policy = self.policy.read();
-        policy.unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 

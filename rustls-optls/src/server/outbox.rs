@@ -10,7 +10,7 @@ use rustls::crypto::cipher::{MessageEncrypter, OutboundPlainMessage};
 use rustls::{AlertDescription, ContentType, ProtocolVersion};
 
 use crate::Error;
-use crate::handshake::{MAX_PLAINTEXT_LEN, RECORD_HEADER_LEN, clear_alert};
+use crate::records::{MAX_PLAINTEXT_LEN, RECORD_HEADER_LEN, clear_alert};
 
 /// What a run would have the server send, from its first byte on.
 pub(super) struct Flight {
@@ -66,13 +66,12 @@ impl Outbox {
 
     /// Sends what `flight` adds to all that was sent before, which it must start with.
     pub fn send(&mut self, flight: Flight) -> Result<(), Error> {
-        let (clear, protected) = (&flight.clear, &flight.protected);
         let after_hello = !matches!(self.epoch, Epoch::BeforeHello);
-        if after_hello && *clear != self.clear {
+        if after_hello && flight.clear != self.clear {
             return Err(Error::Diverged);
         }
-        let new_messages = news(&mut self.protected, protected)?;
-        self.send_retry(clear)?;
+        let new_messages = news(&mut self.protected, &flight.protected)?;
+        self.send_retry(&flight.clear)?;
         if let Epoch::BeforeHello | Epoch::WithoutKey = self.epoch {
             let sealer = flight.key.map(|key| Sealer { key, next: 0 });
             self.epoch = sealer.map_or(Epoch::WithoutKey, Epoch::Handshake);

@@ -9,10 +9,9 @@ use rustls::server::danger::ClientCertVerifier;
 use rustls::{CertificateError, ServerConfig};
 
 use super::tickets::NoTickets;
-use crate::keys::CertifiedKey;
+use crate::nike::PublicKey;
 use crate::pki::identity::{Credential, certified_key};
 use crate::settings::Settings;
-use crate::suite::Group;
 use crate::{ConfigError, Error, Suite, Trust};
 
 type Authorize = Arc<dyn Fn(&CertificateDer<'_>) -> bool + Send + Sync>;
@@ -48,17 +47,9 @@ impl Policy {
             return Err(ConfigError::NoCertificate);
         }
         if self.suites(settings).next().is_none() {
-            return Err(ConfigError::Settings(
-                "no certificate's key goes with the exchanges and kinds of key that are allowed",
-            ));
+            return Err(ConfigError::NoUsableIdentity);
         }
         Ok(())
-    }
-
-    #[cfg(feature = "metrics")]
-    pub fn record_expiry(&self, settings: &Settings) {
-        let trust = self.clients.as_ref().map(|clients| &clients.trust);
-        settings.metrics.export.expiry(&self.credentials, trust);
     }
 
     /// The config for a client without OPTLS.
@@ -79,8 +70,7 @@ impl Policy {
     /// The suites that a client can get.
     pub fn suites(&self, settings: &Settings) -> impl Iterator<Item = Suite> {
         let certified = |suite: &Suite| self.credentials_for(*suite).next().is_some();
-        Group::all()
-            .flat_map(Group::suites)
+        Suite::all()
             .filter(|&suite| settings.allows(suite))
             .filter(certified)
     }
@@ -120,15 +110,11 @@ impl ClientPolicy {
     }
 
     /// The key that a client must hold to be admitted with `chain`.
-    pub fn check(&self, chain: &[CertificateDer<'_>]) -> Result<CertifiedKey, Error> {
+    pub fn check(&self, chain: &[CertificateDer<'_>]) -> Result<PublicKey, Error> {
         self.check_at(chain, UnixTime::now())
     }
 
-    fn check_at(
-        &self,
-        chain: &[CertificateDer<'_>],
-        time: UnixTime,
-    ) -> Result<CertifiedKey, Error> {
+    fn check_at(&self, chain: &[CertificateDer<'_>], time: UnixTime) -> Result<PublicKey, Error> {
         let leaf = self.verify(chain, time)?;
         self.trust.check_pins(leaf)?;
         let key = certified_key(leaf)?;

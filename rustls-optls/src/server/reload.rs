@@ -4,8 +4,9 @@ use std::sync::{Arc, PoisonError};
 
 use rustls::{ServerConfig, Side};
 
+use super::Acceptor;
 use super::policy::{ClientPolicy, Policy};
-use super::{Acceptor, Server};
+use super::shared::Server;
 use crate::pki::identity::Credential;
 use crate::{ConfigError, Identity, Trust};
 
@@ -17,7 +18,7 @@ impl Acceptor {
     /// Nothing has changed after an error.
     ///
     /// - [`ConfigError::NoCertificate`] if `identities` is empty.
-    /// - [`ConfigError::Settings`] if no identity goes with the exchanges and kinds of key that are allowed.
+    /// - [`ConfigError::NoUsableIdentity`] if no identity goes with the exchanges and kinds of key that are allowed.
     /// - [`ConfigError::Expired`], [`ConfigError::NotYetValid`], [`ConfigError::NotForServers`] or
     ///   [`ConfigError::NoKeyAgreement`] if clients would refuse a certificate that is not in force already.
     pub fn set_identities(
@@ -25,11 +26,11 @@ impl Acceptor {
         identities: impl IntoIterator<Item = Identity>,
     ) -> Result<(), ConfigError> {
         let credentials = credentials(identities);
-        self.0.change_policy(|policy| {
+        self.server.change_policy(|policy| {
             (credentials.iter())
                 .try_for_each(|new| new.check_usable(Side::Server, &policy.credentials))?;
             policy.credentials = credentials;
-            policy.check(&self.0.settings)
+            policy.check(&self.server.settings)
         })
     }
 
@@ -53,8 +54,8 @@ impl Acceptor {
         client_trust: Option<Trust>,
     ) -> Result<(), ConfigError> {
         let credentials = credentials(identities);
-        let settings = &self.0.settings;
-        self.0.change_policy(|policy| {
+        let settings = &self.server.settings;
+        self.server.change_policy(|policy| {
             (credentials.iter())
                 .try_for_each(|new| new.check_succeeds(Side::Server, &policy.credentials))?;
             policy.credentials = credentials;
@@ -73,7 +74,7 @@ impl Acceptor {
 
     /// Replaces the [fallback](crate::AcceptorBuilder::fallback), or gives the server one.
     pub fn set_fallback(&self, config: impl Into<Arc<ServerConfig>>) {
-        let Ok(()) = self.0.change_policy(|policy| {
+        let Ok(()) = self.server.change_policy(|policy| {
             policy.fallback = Some(config.into());
             Ok::<_, std::convert::Infallible>(())
         });
@@ -85,9 +86,7 @@ impl Server {
         let mut current = self.policy.write().unwrap_or_else(PoisonError::into_inner);
         let mut policy = Policy::clone(&current);
         change(&mut policy)?;
-        self.pools.follow(&policy);
-        #[cfg(feature = "metrics")]
-        policy.record_expiry(&self.settings);
+        self.follow(&policy);
         *current = Arc::new(policy);
         Ok(())
     }

@@ -11,8 +11,9 @@ use rustls::{ContentType, HandshakeType, ServerConnection};
 use super::outbox::{Flight, Outbox};
 use super::stage::{Logged, Stage};
 use crate::Error;
-use crate::handshake::{Exchanged, Inbox, RECORD_HEADER_LEN, Role, Script, Session, messages};
+use crate::hooks::{Exchanged, Role, Script, Session};
 use crate::nike::Secret;
+use crate::records::{Inbox, RECORD_HEADER_LEN, messages};
 
 /// The first rehearsal, without any share or secret of ours. It shows what rustls makes of the hello.
 pub(super) struct Probe {
@@ -45,7 +46,7 @@ impl Probe {
     pub fn start(stage: &Stage, inbox: &mut Inbox) -> Result<Self, Error> {
         inbox.rewind();
         let random = stage.random;
-        let script = Script::new(stage.settings.clone(), Role::Rehearsal { random });
+        let script = Script::new(stage.settings.provider.clone(), Role::Rehearsal { random });
         Ok(Self {
             session: stage.start(script, Logged::Nothing)?,
             output: Vec::new(),
@@ -144,7 +145,7 @@ impl Replay {
     }
 
     fn script(&self, role: Role) -> Script {
-        let mut script = Script::new(self.stage.settings.clone(), role);
+        let mut script = Script::new(self.stage.settings.provider.clone(), role);
         script.share = Some((self.stage.group.name(), self.share.clone()));
         script
     }
@@ -162,7 +163,8 @@ impl Replay {
         script: Script,
         logged: Logged,
     ) -> Result<(Session<ServerConnection>, Flight), Error> {
-        let (mut session, mut output) = (self.stage.start(script, logged)?, Vec::new());
+        let mut session = self.stage.start(script, logged)?;
+        let mut output = Vec::new();
         let outcome = session.feed(&self.findings.hello, &mut output);
         outcome.map_err(|_| Error::Diverged)?;
         output.truncate(clear_len(&output));

@@ -9,10 +9,10 @@ use rustls::pki_types::{ServerName, UnixTime};
 
 use super::hello::Hello;
 use super::policy::Policy;
-use crate::code_points::is_mac;
 use crate::pki::identity::Credential;
 use crate::settings::Settings;
 use crate::suite::Group;
+use crate::suite::code_points::is_mac;
 use crate::{Error, KeyKind, Suite};
 
 pub(super) enum Route {
@@ -58,7 +58,7 @@ fn choose(
     let mut candidates: Vec<_> = credentials
         .map(|credential| (credential, credential.fit(name.as_ref(), now)))
         .collect();
-    // A name without a CSIDH certificate may have an ordinary one, if the client would take that.
+    // A name without an OPTLS certificate may have an ordinary one, if the client would take that.
     let may_fall_back = policy.fallback.is_some() && !schemes.iter().copied().all(is_mac);
     if may_fall_back || candidates.iter().any(|(_, fit)| fit.covers_name()) {
         candidates.retain(|(_, fit)| fit.covers_name());

@@ -14,12 +14,12 @@ use rustls::{
     SignatureScheme,
 };
 
-use super::Server;
 use super::policy::{ClientPolicy, Policy};
 use super::route::Choice;
+use super::shared::Server;
 use super::tickets::Tickets;
 use crate::error::misplaced_hook;
-use crate::handshake::{Script, Session, hooks};
+use crate::hooks::{self, Script, Session};
 use crate::settings::Settings;
 use crate::{Error, Suite};
 
@@ -44,7 +44,8 @@ pub(super) enum Logged {
 
 impl Stage {
     pub fn new(server: &Server, policy: Arc<Policy>, choice: Choice) -> Result<Self, Error> {
-        let (settings, mut random) = (server.settings.clone(), [0; 32]);
+        let settings = server.settings.clone();
+        let mut random = [0; 32];
         let drawn = settings.provider.secure_random.fill(&mut random);
         drawn.map_err(rustls::Error::from)?;
         Ok(Self {
@@ -67,7 +68,7 @@ impl Stage {
     }
 
     fn config(&self, logged: Logged) -> Result<ServerConfig, Error> {
-        let provider = hooks::provider(&self.settings, vec![self.group]);
+        let provider = hooks::provider(&self.settings.provider, vec![self.group]);
         let credentials = SingleCertAndKey::from(hooks::credentials(&self.choice.credential));
         let mut config = ServerConfig::builder_with_provider(provider.into())
             .with_protocol_versions(&[&rustls::version::TLS13])?

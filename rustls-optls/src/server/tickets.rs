@@ -1,22 +1,14 @@
-//! Session tickets that only OPTLS handshakes can issue or open, and that prove no more than a full handshake would.
+//! Session tickets that only OPTLS handshakes can issue or open.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
-use rustls::pki_types::UnixTime;
 use rustls::server::ProducesTickets;
 use zeroize::Zeroizing;
 
-use super::replay::OpenedTicket;
-use super::stage::Stage;
-use crate::Suite;
-use crate::suite::Group;
-
-/// Starts the plaintext of each ticket, and gives the version of its [`Note`]. rustls reads the first two bytes as an
-/// empty server name, which is malformed, so an ordinary config with the same ticket key cannot resume it either.
-const LABEL: &[u8] = b"\x01\x00optls ticket 2";
+use crate::suite::{Note, TICKET_LABEL};
 
 /// A ticket holds the client's chain, and must leave room for key shares in a hello of at most 32 KiB.
 const MAX_TICKET_LEN: usize = 24 << 10;
@@ -47,16 +39,6 @@ struct State {
     declined: bool,
     time_left: Duration,
     issued_len: usize,
-}
-
-/// What a ticket says of the full handshake that it goes back to. Renewing a ticket copies it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Note {
-    pub suite: Suite,
-    authenticated: SystemTime,
-    /// What our certificate was then. A server may also serve one that is neither, to clients that pin its key.
-    covered_name: bool,
-    was_valid: bool,
 }
 
 impl Tickets {
@@ -99,7 +81,7 @@ impl ProducesTickets for Tickets {
     }
 
     fn encrypt(&self, session: &[u8]) -> Option<Vec<u8>> {
-        let labelled = Zeroizing::new([LABEL, session].concat());
+        let labelled = Zeroizing::new([TICKET_LABEL, session].concat());
         let ticket = self.issuer.ticketer.encrypt(&labelled)?;
         let mut state = self.lock();
         state.issued_len += ticket.len() + TICKET_FRAMING_LEN;
@@ -113,7 +95,10 @@ impl ProducesTickets for Tickets {
         }
         let open = || self.issuer.ticketer.decrypt(ticket).map(Zeroizing::new);
         let labelled = state.opened.entry(ticket.to_vec()).or_insert_with(open);
-        labelled.as_ref()?.strip_prefix(LABEL).map(<[u8]>::to_vec)
+        labelled
+            .as_ref()?
+            .strip_prefix(TICKET_LABEL)
+            .map(<[u8]>::to_vec)
     }
 }
 
@@ -141,76 +126,5 @@ impl ProducesTickets for NoTickets {
 
     fn decrypt(&self, _: &[u8]) -> Option<Vec<u8>> {
         None
-    }
-}
-
-impl Note {
-    pub(super) fn of_full_handshake(stage: &Stage) -> Self {
-        let (choice, now) = (&stage.choice, UnixTime::now());
-        let fit = choice.credential.fit(choice.name.as_ref(), now);
-        Self {
-            suite: choice.suite,
-            authenticated: SystemTime::now(),
-            covered_name: fit.covers_name(),
-            was_valid: choice.credential.is_valid_at(now),
-        }
-    }
-
-    /// The note of `ticket`, if today's policy would accept its age, suite, name and client.
-    pub(super) fn if_acceptable(ticket: &OpenedTicket, stage: &Stage) -> Option<Self> {
-        let (note, now) = (Self::from_bytes(&ticket.note)?, UnixTime::now());
-        let (policy, settings, chain) = (&stage.policy, &stage.settings, &ticket.client_chain);
-        let still_certified = policy.credentials_for(note.suite).any(|credential| {
-            let covers_name = credential
-                .fit(stage.choice.name.as_ref(), now)
-                .covers_name();
-            covers_name >= note.covered_name && credential.is_valid_at(now) >= note.was_valid
-        });
-        // The application must not be shown a chain that only another server has verified.
-        let verifiable = chain.is_empty() || policy.clients.is_some();
-        let acceptable = note.age() < settings.max_resumption_age
-            && settings.allows(note.suite)
-            && still_certified
-            && verifiable
-            && policy
-                .check_client(chain, UnixTime::now(), settings)
-                .is_ok();
-        acceptable.then_some(note)
-    }
-
-    /// The group, the scheme, milliseconds since 1970, and the two flags.
-    pub(super) fn to_bytes(self) -> Vec<u8> {
-        let time = self.authenticated.duration_since(UNIX_EPOCH);
-        let millis = u64::try_from(time.unwrap_or_default().as_millis()).unwrap_or(0);
-        [
-            LABEL,
-            &self.suite.group.name().to_array(),
-            &self.suite.scheme().to_array(),
-            &millis.to_be_bytes(),
-            &[self.covered_name.into(), self.was_valid.into()],
-        ]
-        .concat()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (group, rest) = bytes.strip_prefix(LABEL)?.split_first_chunk()?;
-        let (scheme, rest) = rest.split_first_chunk()?;
-        let (millis, &[covered_name, was_valid]) = rest.split_first_chunk()? else {
-            return None;
-        };
-        let mut suites = Group::named(u16::from_be_bytes(*group).into())?.suites();
-        let time = Duration::from_millis(u64::from_be_bytes(*millis));
-        Some(Self {
-            suite: suites.find(|suite| suite.scheme().to_array() == *scheme)?,
-            authenticated: UNIX_EPOCH.checked_add(time)?,
-            covered_name: covered_name != 0,
-            was_valid: was_valid != 0,
-        })
-    }
-
-    /// The clocks of servers that share tickets differ, so a time that lies ahead counts as if it lay behind.
-    fn age(&self) -> Duration {
-        let elapsed = self.authenticated.elapsed();
-        elapsed.unwrap_or_else(|ahead| ahead.duration())
     }
 }

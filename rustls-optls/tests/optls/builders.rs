@@ -235,7 +235,7 @@ fn settings_that_cannot_work_are_refused() {
         ..aws_lc_rs::default_provider()
     };
     for (builder, cause) in [
-        (client().sets([]), "sets is empty"),
+        (client().sets(Vec::<ParameterSet>::new()), "no suite"),
         (client().alpn_protocols([""]), "ALPN"),
         (client().crypto_provider(no_suites), "cipher suite"),
         (client_trusting(RootCertStore::empty()), "no root"),

@@ -87,6 +87,77 @@ async fn a_warm_burst_costs_none() {
     }
 }
 
+/// Opens `count` connections at once, each of which is dialled only when its turn has come.
+async fn dial_all(connector: &Connector, acceptor: &Acceptor, count: usize) {
+    let mut connections = JoinSet::new();
+    for _ in 0..count {
+        let connector = connector.clone();
+        let acceptor = acceptor.clone();
+        let dial = async move || {
+            let (near, far) = Link::pair();
+            tokio::spawn(async move { acceptor.accept(far, None).await?.write_u8(7).await });
+            Ok(near)
+        };
+        connections.spawn(async move {
+            let mut stream = connector.connect_with(localhost(), dial).await.unwrap();
+            assert_eq!(stream.read_u8().await.unwrap(), 7);
+        });
+    }
+    connections.join_all().await;
+}
+
+#[tokio::test]
+async fn a_burst_with_the_tickets_of_a_restarted_server_costs_two_full_handshakes() {
+    let connector = patient().build().unwrap();
+    for full in [1, 2, 2] {
+        let restarted = server().build().unwrap();
+        dial_all(&connector, &restarted, 50).await;
+        assert_eq!(
+            (restarted.stats().full, restarted.stats().resumed),
+            (full, 50 - full)
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn those_that_have_not_dialled_wait_for_as_long_as_the_line_moves() {
+    let connector = classical_client().wait_for_tickets(Duration::from_secs(2));
+    let connector = connector.build().unwrap();
+    let acceptor = classical_server().tickets(1).build().unwrap();
+    let mut connections = JoinSet::new();
+    for _ in 0..BURST {
+        let connector = connector.clone();
+        let acceptor = acceptor.clone();
+        let slow_dial = async move || {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            let (near, far) = Link::pair();
+            tokio::spawn(async move { acceptor.accept(far, None).await });
+            Ok(near)
+        };
+        connections.spawn(async move {
+            connector
+                .connect_with(localhost(), slow_dial)
+                .await
+                .unwrap()
+        });
+    }
+    connections.join_all().await;
+    assert_eq!(connector.stats().full, 1);
+}
+
+#[tokio::test]
+async fn a_reload_keeps_the_tickets_unless_our_certificate_has_changed() {
+    let connector = classical_client().build().unwrap();
+    let acceptor = classical_server().build().unwrap();
+    connect(&connector, &acceptor).await;
+    connector.reload(pki::roots(), []).unwrap();
+    assert!(negotiate(&connector, &acceptor).await[0].resumed);
+    connector
+        .reload(pki::roots(), [pki::classical(&pki::client_leaf())])
+        .unwrap();
+    assert!(!negotiate(&connector, &acceptor).await[0].resumed);
+}
+
 #[tokio::test]
 async fn without_waiting_each_costs_one() {
     let connector = patient().wait_for_tickets(Duration::ZERO).build().unwrap();

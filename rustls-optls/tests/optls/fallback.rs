@@ -146,3 +146,23 @@ async fn where_clients_authenticate_the_fallback_resumes_nobody() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_fallback_can_be_added_and_replaced_while_the_server_runs() {
+    let acceptor = classical_server().build().unwrap();
+    let stock = pki::ordinary_client(&TLS13);
+    let is_served = async |name: &'static str| {
+        let (near, far) = Link::pair();
+        let connecting = stock.connect(name.try_into().unwrap(), near);
+        tokio::join!(connecting, acceptor.accept(far, None))
+            .0
+            .is_ok()
+    };
+    assert!(!is_served("old.example").await);
+    acceptor.set_fallback(pki::ordinary_server("old.example"));
+    assert!(is_served("old.example").await);
+    acceptor.set_fallback(pki::ordinary_server("new.example"));
+    assert!(is_served("new.example").await);
+    assert!(!is_served("old.example").await);
+    connect(&classical_client().build().unwrap(), &acceptor).await;
+}

@@ -151,7 +151,7 @@ fn no_key_and_number_seal_two_records_in_any_suite() {
 fn a_chain_of_several_records_is_numbered_through() {
     let names = (0..900).map(|n| format!("host-{n}.some-long-name.example.com"));
     let leaf = Leaf::server(names.chain(["localhost".into()])).unwrap();
-    let server = rustls_optls::Acceptor::classical(pki::classical(&leaf));
+    let server = rustls_optls::Acceptor::builder(pki::classical(&leaf));
     let (handshake, taps) = tapped(classical_client(), server);
     let handshake = handshake.finish(|_, _| {});
     assert_eq!(check_numbers(&handshake, &taps), None);
@@ -234,7 +234,7 @@ fn a_client_answers_a_bad_record_as_a_server_does() {
 
 #[test]
 fn a_refused_client_gets_one_alert_under_the_application_key() {
-    let alice = || classical_client().classical_identity(pki::classical(&pki::client_leaf()));
+    let alice = || classical_client().identity(pki::classical(&pki::client_leaf()));
     let strict = || classical_server().require_client_certificates(pki::roots());
     for (client, server, expected) in [
         (classical_client(), strict(), CertificateRequired),

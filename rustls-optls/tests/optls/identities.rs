@@ -2,12 +2,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use csidh_nike::{Engine, Error, FormatError, KeyDefect, SecretKey, UnvalidatedPublicKey};
+use csidh_nike::{Engine, FormatError, SecretKey, UnvalidatedPublicKey};
 use optls_files::to_pem;
-use rustls_optls::{
-    ClassicalIdentity, ClassicalSecretKey, ConfigError, HybridPublicKey, HybridSecretKey, Identity,
-    KeyKind, PinnedKey,
-};
+use rustls_optls::nike::KeyError;
+use rustls_optls::{ConfigError, HybridPublicKey, HybridSecretKey, Identity, KeyKind, PinnedKey};
 use rustls_pq::{SigningKey, Validity};
 
 use crate::support::pki::{self, CA, Chain, Vectors};
@@ -39,9 +37,10 @@ fn known_pair(index: usize) -> (HybridSecretKey, HybridPublicKey) {
     )
 }
 
-fn certify(key: &ClassicalSecretKey, validity: Validity) -> Chain {
+fn certify(key: &rustls_optls::nike::SecretKey, validity: Validity) -> Chain {
     let leaf = pki::server_leaf().with_validity(validity);
-    CA.issue(&leaf, &key.public_key_spki_der().into()).unwrap()
+    CA.issue(&leaf, &key.public_key().unwrap().to_spki_der().into())
+        .unwrap()
 }
 
 fn yesterday() -> Validity {
@@ -83,16 +82,19 @@ fn a_hybrid_key_is_the_known_keys_of_both_schemes() {
 fn either_invalid_part_spoils_a_hybrid_key() {
     let (secret, public) = known_pair(0);
     let engine = Engine::default();
-    assert_eq!(public.validate(&engine), Ok(()));
-    for (part, defect) in [
-        (0..32, KeyDefect::SmallOrder),
-        (32..96, KeyDefect::StartingCurve),
-    ] {
+    public.validate(&engine).unwrap();
+    for (part, defect) in [(0..32, "small order"), (32..96, "starting curve")] {
         let mut bytes = public.to_bytes();
         bytes[part].fill(0);
         let key = HybridPublicKey::decode(&bytes, Some(pki::set())).unwrap();
-        assert_eq!(key.validate(&engine), Err(defect.into()));
-        assert_eq!(secret.shared_secret(&engine, &key), Err(defect.into()));
+        for refusal in [
+            key.validate(&engine),
+            secret.shared_secret(&engine, &key).map(drop),
+        ] {
+            assert!(
+                matches!(refusal, Err(KeyError::InvalidPublicKey(cause)) if cause.to_string().contains(defect))
+            );
+        }
     }
 }
 
@@ -105,18 +107,22 @@ fn plain_and_hybrid_files_are_not_taken_for_each_other() {
         SecretKey::decode(hybrid.as_bytes(), None).unwrap_err(),
         FormatError::HybridKey.into()
     );
-    assert_eq!(
-        HybridSecretKey::decode(plain.as_bytes(), None).unwrap_err(),
-        FormatError::PlainKey.into()
-    );
+    let refusal = HybridSecretKey::decode(plain.as_bytes(), None);
+    assert!(matches!(
+        refusal,
+        Err(KeyError::Format(FormatError::PlainKey))
+    ));
     let other_set = HybridSecretKey::decode(hybrid.as_bytes(), Some(pki::other_set()));
-    assert!(matches!(other_set, Err(Error::SetMismatch { .. })));
-    assert_eq!(format!("{secret:?}"), "HybridSecretKey(ctidh-512, ..)");
+    assert!(matches!(other_set, Err(KeyError::SetMismatch { .. })));
+    assert_eq!(
+        format!("{secret:?}"),
+        "HybridSecretKey(SecretKey(hybrid ctidh-512, ..))"
+    );
 
     let pin = PinnedKey::decode(public.to_spki_pem().as_bytes(), None).unwrap();
     assert_eq!(
         (pin.key_kind(), pin.set()),
-        (KeyKind::Hybrid, Some(pki::set()))
+        (KeyKind::Hybrid, pki::set().into())
     );
     assert_eq!(pin, public.clone().into());
     assert_ne!(
@@ -135,7 +141,7 @@ fn a_hybrid_identity_needs_both_parts_of_its_key() {
         Identity::from_pem(to_pem("CERTIFICATE", &chain[0]), secret.to_pkcs8_pem()).unwrap();
     assert_eq!(
         (identity.key_kind(), identity.set()),
-        (KeyKind::Hybrid, pki::set())
+        (KeyKind::Hybrid, pki::set().into())
     );
 
     let csidh_part = Vectors::of(pki::set()).key_pair("alice").0;
@@ -171,13 +177,16 @@ fn the_leaf_is_found_by_its_key_and_an_intermediate_can_end_it() {
 
 #[test]
 fn an_expired_certificate_warns_and_yields_to_its_renewal() {
-    let key = ClassicalSecretKey::generate().unwrap();
+    let key = rustls_optls::nike::SecretKey::generate(
+        rustls_optls::nike::Set::X25519,
+        rustls_optls::KeyKind::Hybrid,
+    )
+    .unwrap();
     let (expired, renewed) = (
         certify(&key, yesterday()),
         certify(&key, Validity::days(1).unwrap()),
     );
-    let load =
-        |chain: Chain| warnings::during(|| ClassicalIdentity::new(chain, key.clone()).unwrap());
+    let load = |chain: Chain| warnings::during(|| Identity::new(chain, key.clone()).unwrap());
     let (_, warned) = load(expired.clone());
     assert!(
         warned.contains("\"CN=localhost\" expired at 20"),

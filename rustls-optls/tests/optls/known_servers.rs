@@ -147,22 +147,6 @@ async fn saved_servers_are_known_to_the_next_process() {
 }
 
 #[test]
-fn a_saved_server_is_offered_the_best_exchange_again() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("known.pem");
-    let (first, next) = (remembering(1), remembering(1));
-    let old = server().exchanges([rustls_optls::Exchange::Csidh]);
-    stepped::resumes(&first, &old.build().unwrap());
-    first.save_known_servers(&path).unwrap();
-    assert_eq!(next.load_known_servers(&path).unwrap(), 1);
-    let [side, _] = stepped::Handshake::run(&next, &server().build().unwrap()).negotiated();
-    assert_eq!(
-        side.suite.unwrap().exchange(),
-        rustls_optls::Exchange::MlKem
-    );
-}
-
-#[test]
 fn a_bad_file_is_refused_and_only_one_of_known_servers_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let (path, connector) = (folder.path().join("known.pem"), remembering(1));

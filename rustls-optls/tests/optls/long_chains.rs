@@ -1,7 +1,7 @@
 //! Every chain that can be issued and loaded works.
 
 use optls_files::x509::{MAX_CHAIN_LEN, MAX_INTERMEDIATES};
-use rustls_optls::{Acceptor, ClassicalIdentity, ClassicalSecretKey, ConfigError};
+use rustls_optls::{Acceptor, ConfigError, Identity};
 use rustls_pq::{Authority, Error, Leaf, SignatureAlgorithm, SigningKey, Validity};
 
 use crate::support::*;
@@ -14,12 +14,14 @@ fn below(ca: &Authority, name: &str) -> Result<Authority, Error> {
 /// Connects twice, and says whether the second time was resumed.
 async fn connect_under(ca: &Authority, server_leaf: &Leaf) -> bool {
     let roots = ca.root_store().unwrap();
-    let acceptor = Acceptor::classical(pki::classical_under(ca, server_leaf))
+    let acceptor = Acceptor::builder(pki::classical_under(ca, server_leaf))
         .require_client_certificates(roots.clone())
         .tickets(8)
         .handshake_timeout(LONG);
-    let connector = (client_trusting(roots).classical().resumption(true))
-        .classical_identity(pki::classical_under(ca, &pki::client_leaf()));
+    let connector = (client_trusting(roots)
+        .sets([rustls_optls::nike::Set::X25519])
+        .resumption(true))
+    .identity(pki::classical_under(ca, &pki::client_leaf()));
     let acceptor = acceptor.build().unwrap();
     let connector = connector.build().unwrap();
     connect(&connector, &acceptor).await;
@@ -40,8 +42,12 @@ async fn both_sides_work_at_every_depth_that_is_issued() {
         let names = (0..count).map(|number| format!("{number:054}.example"));
         Leaf::server(["localhost".into()].into_iter().chain(names)).unwrap()
     };
-    let key = ClassicalSecretKey::generate().unwrap();
-    let issue = |leaf| ca.issue(&leaf, &key.public_key_spki_der().into());
+    let key = rustls_optls::nike::SecretKey::generate(
+        rustls_optls::nike::Set::X25519,
+        rustls_optls::KeyKind::Hybrid,
+    )
+    .unwrap();
+    let issue = |leaf| ca.issue(&leaf, &key.public_key().unwrap().to_spki_der().into());
     let len: usize = issue(leaf(10)).unwrap().iter().map(|der| der.len()).sum();
     let most = 10 + (MAX_CHAIN_LEN - len) / 64;
     connect_under(&ca, &leaf(most)).await;
@@ -61,9 +67,16 @@ fn a_longer_chain_from_elsewhere_is_not_loaded() {
         ca = Authority::load(&intermediates[..1], copy).unwrap();
     }
     let load = |rest: &[_]| {
-        let key = ClassicalSecretKey::generate().unwrap();
-        let chain = ca.issue(&pki::server_leaf(), &key.public_key_spki_der().into());
-        ClassicalIdentity::new([&chain.unwrap()[..1], rest].concat(), key)
+        let key = rustls_optls::nike::SecretKey::generate(
+            rustls_optls::nike::Set::X25519,
+            rustls_optls::KeyKind::Hybrid,
+        )
+        .unwrap();
+        let chain = ca.issue(
+            &pki::server_leaf(),
+            &key.public_key().unwrap().to_spki_der().into(),
+        );
+        Identity::new([&chain.unwrap()[..1], rest].concat(), key)
     };
     assert!(matches!(
         load(&intermediates),

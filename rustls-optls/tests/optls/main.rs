@@ -5,6 +5,7 @@ mod builders;
 mod bursts;
 mod choice;
 mod client_names;
+mod defaults;
 mod fallback;
 mod files;
 mod flight;

@@ -18,9 +18,9 @@ async fn short_handshake() -> (Connector, Acceptor, [Vec<u8>; 2]) {
     let roots = ca.root_store().unwrap();
     let [of_client, of_server] =
         [pki::client_leaf(), pki::server_leaf()].map(|leaf| pki::classical_under(&ca, &leaf));
-    let client = client_trusting(roots.clone()).classical();
-    let server = Acceptor::classical(of_server).require_client_certificates(roots);
-    let connector = client.classical_identity(of_client).build().unwrap();
+    let client = client_trusting(roots.clone()).sets([rustls_optls::nike::Set::X25519]);
+    let server = Acceptor::builder(of_server).require_client_certificates(roots);
+    let connector = client.identity(of_client).build().unwrap();
     let acceptor = server.resumption(false).build().unwrap();
     let (client, server) = attempt(&connector, &acceptor).await;
     let read = [

@@ -45,11 +45,11 @@ async fn each_part_of_a_share_is_checked() {
         ),
         (
             |share| share.push(0),
-            |error| matches!(error, Error::InvalidShare(KeyDefect::Length { .. })),
+            |error| matches!(error, Error::MalformedShare(ShareDefect::Length)),
         ),
         (
             |share| share.truncate(share.len() - 1),
-            |error| matches!(error, Error::InvalidShare(KeyDefect::Length { .. })),
+            |error| matches!(error, Error::MalformedShare(ShareDefect::Length)),
         ),
         (
             |share| {
@@ -60,7 +60,7 @@ async fn each_part_of_a_share_is_checked() {
                     .take(32)
                     .for_each(|byte| *byte = 0)
             },
-            |error| matches!(error, Error::InvalidShare(KeyDefect::SmallOrder)),
+            |error| matches!(error, Error::InvalidShare(defect) if defect.to_string().contains("small order")),
         ),
         (
             |share| {
@@ -70,7 +70,7 @@ async fn each_part_of_a_share_is_checked() {
                     .take(CSIDH_LEN)
                     .for_each(|byte| *byte = 0)
             },
-            |error| matches!(error, Error::InvalidShare(KeyDefect::StartingCurve)),
+            |error| matches!(error, Error::InvalidShare(defect) if defect.downcast_ref() == Some(&KeyDefect::StartingCurve)),
         ),
     ];
     for exchange in [MlKem, X25519Csidh] {
@@ -110,8 +110,8 @@ async fn under_ml_kem_each_invalid_csidh_key_is_still_refused() {
 async fn a_servers_csidh_key_goes_with_a_certificate_request() {
     let [ours, _] = both_sides(MlKem, Plain);
     for (requests, defect) in [
-        (true, ShareDefect::MissingCsidhKey),
-        (false, ShareDefect::SurplusCsidhKey),
+        (true, ShareDefect::MissingKey),
+        (false, ShareDefect::SurplusKey),
     ] {
         let mut peer = peer(&ours, MlKem, Plain);
         peer.demands_certificate = requests;

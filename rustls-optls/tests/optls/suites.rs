@@ -76,12 +76,12 @@ fn go_through_every_feature(set: ParameterSet, exchange: Exchange, kind: KeyKind
             assert_eq!((side.set, side.peer), (Some(set), peer));
         }
     }
-    // This drops the tickets, and keeps the known server.
+    // Another list of certificates drops the tickets, and keeps the known server.
     connector
-        .reload(pinning(&of_server), [of_client.clone()])
+        .reload(pinning(&of_server), [of_client.clone(), of_client.clone()])
         .unwrap();
     connector.prepare(&localhost()).unwrap();
-    assert!(!was_retried(&connector, &acceptor));
+    assert!(!resumes(&connector, &acceptor));
     assert_eq!(connector.stats().prepared_secrets, 1);
 }
 
@@ -98,27 +98,19 @@ fn each_suite_works_with_every_feature() {
 }
 
 #[test]
-fn the_default_set_works_with_and_without_point_seeds() {
+fn the_default_set_works_and_its_shares_have_no_point_seed() {
     go_through_every_feature(ParameterSet::default(), MlKem, Hybrid);
     let identity = pki::issue_kind(&pki::server_leaf(), ParameterSet::default(), Plain);
-    for (exchange, has_point_seed) in [(X25519Csidh, false), (Csidh, true)] {
-        let acceptor = server_as(identity.clone()).exchanges([exchange]);
-        let connector = client().sets([ParameterSet::default()]).build().unwrap();
-        let handshake = Handshake::run(&connector, &acceptor.build().unwrap());
-        // The point seed ends the share of the second hello.
-        let hello = &handshake.client.sent.concat();
-        let group = if has_point_seed {
-            [0xfe, 0x8f]
-        } else {
-            [0xfe, 0xaf]
-        };
-        let len = ParameterSet::default().public_key_len() + if has_point_seed { 0 } else { 32 };
-        let header = [group, (len as u16).to_be_bytes()].concat();
-        let end = hello.windows(4).position(|w| w == header).unwrap() + 4 + len;
-        assert_eq!(hello[end - 2..end] != [0, 0], has_point_seed);
-        assert_eq!(connector.stats().pool_misses, 1 + u64::from(has_point_seed));
-        assert_eq!(handshake.negotiated()[0].peer, Authentication::Mac);
-    }
+    let acceptor = server_as(identity).exchanges([Csidh]);
+    let connector = client().sets([ParameterSet::default()]).build().unwrap();
+    let handshake = Handshake::run(&connector, &acceptor.build().unwrap());
+    // The point seed ends the share of the second hello.
+    let hello = &handshake.client.sent.concat();
+    let len = ParameterSet::default().public_key_len();
+    let header = [[0xfe, 0x8f], (len as u16).to_be_bytes()].concat();
+    let end = hello.windows(4).position(|w| w == header).unwrap() + 4 + len;
+    assert_eq!(hello[end - 2..end], [0, 0]);
+    assert_eq!(handshake.negotiated()[0].peer, Authentication::Mac);
 }
 
 #[test]
@@ -210,12 +202,11 @@ fn a_server_that_wants_hybrid_keys_gets_no_plain_client_certificate() {
 }
 
 #[test]
-fn a_retry_keeps_the_clients_key_and_the_choice_is_remembered() {
+fn a_retry_keeps_the_clients_key() {
     let acceptor = server().exchanges([Csidh]).build().unwrap();
     let connector = client().build().unwrap();
     assert!(was_retried(&connector, &acceptor));
     assert_eq!(connector.stats().pool_misses, 1);
-    assert!(!was_retried(&connector, &acceptor));
 }
 
 #[test]
@@ -237,7 +228,7 @@ fn under_ml_kem_a_server_makes_a_key_only_for_a_clients_certificate() {
 #[test]
 fn the_classical_baseline_has_no_set_and_is_still_optls() {
     let acceptor = classical_server().require_client_certificates(pki::roots());
-    let connector = classical_client().classical_identity(pki::classical(&pki::client_leaf()));
+    let connector = classical_client().identity(pki::classical(&pki::client_leaf()));
     let (connector, acceptor) = (connector.build().unwrap(), acceptor.build().unwrap());
     for expected in ["OPTLS with x25519", "OPTLS with x25519, resumed"] {
         for side in Handshake::run(&connector, &acceptor).negotiated() {

@@ -59,7 +59,7 @@ fn a_clients_chain_is_judged_again_by_the_server_that_resumes() {
     let pins = Trust::pinned_keys([pki::key_of(&pki::client_identity())]);
     let issuing = fleet.start(asking(pki::roots()));
     let with_ticket = || {
-        let connector = classical_client().classical_identity(alice.clone());
+        let connector = classical_client().identity(alice.clone());
         let connector = connector.build().unwrap();
         assert!(!resumes(&connector, &issuing) && resumes(&connector, &issuing));
         connector
@@ -174,9 +174,9 @@ fn a_ticket_ends_with_either_sides_certificate() {
         let brief = |leaf: Leaf| {
             pki::classical(&leaf.with_validity(Validity::between(now - life, now + life).unwrap()))
         };
-        let alice = classical_client().classical_identity(brief(pki::client_leaf()));
+        let alice = classical_client().identity(brief(pki::client_leaf()));
         let fleet = Fleet::new();
-        let first = fleet.start(Acceptor::classical(brief(pki::server_leaf())));
+        let first = fleet.start(Acceptor::builder(brief(pki::server_leaf())));
         let pairs = [
             (
                 alice.build().unwrap(),

@@ -1,6 +1,7 @@
 //! What the wire must show for each case.
 
 use bench_results::{Mode, TlsMode};
+use rustls_optls::nike::Set;
 use rustls_optls::{Exchange, KeyKind};
 use rustls_pq::KeyExchange;
 
@@ -62,24 +63,25 @@ pub(in crate::worker) fn expectation(recipe: Recipe, is_first: bool) -> Negotiat
 
 /// The numbers are those of docs/protocol.md. Taken from the library, they would check nothing.
 fn group_and_shares(optls: Optls) -> (u16, [usize; 2]) {
-    let csidh = optls.set.map_or(0, |set| set.public_key_len());
-    let (first_group, shares) = match optls.exchange {
-        Exchange::Csidh => (0xfe80, [csidh; 2]),
-        Exchange::X25519Csidh => (0xfea0, [32 + csidh; 2]),
-        // The server's CSIDH key serves only to authenticate the client.
-        _ if optls.mode == Mode::Mutual => (0xfec0, [1216 + csidh, 1120 + csidh]),
-        _ => (0xfec0, [1216 + csidh, 1120]),
+    // The classical baseline has no key beside that of X25519.
+    let key = if optls.set == Set::X25519 {
+        0
+    } else {
+        optls.set.public_key_len()
     };
-    (first_group + set_id(optls), shares)
+    let (first_group, shares) = match optls.exchange {
+        Exchange::Csidh => (0xfe80, [key; 2]),
+        Exchange::X25519Csidh => (0xfea0, [32 + key; 2]),
+        // The server's key serves only to authenticate the client.
+        _ if optls.mode == Mode::Mutual => (0xfec0, [1216 + key, 1120 + key]),
+        _ => (0xfec0, [1216 + key, 1120]),
+    };
+    (first_group + optls.set.id(), shares)
 }
 
 fn scheme(optls: Optls) -> u16 {
     match optls.key_kind {
-        KeyKind::Plain => 0xffc0 + set_id(optls),
-        _ => 0xffa0 + set_id(optls),
+        KeyKind::Plain => 0xffc0 + optls.set.id(),
+        _ => 0xffa0 + optls.set.id(),
     }
-}
-
-fn set_id(optls: Optls) -> u16 {
-    optls.set.map_or(0, |set| set.id())
 }

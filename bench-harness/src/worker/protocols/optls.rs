@@ -4,12 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bench_results::Mode;
-use csidh_nike::{Engine, KeyPolicy, SecretKey};
 use rustls::KeyLog;
-use rustls_optls::{
-    Acceptor, ClassicalIdentity, ClassicalSecretKey, Connector, Exchange, HybridSecretKey,
-    Identity, KeyKind, Stats,
-};
+use rustls_optls::nike::{KeyPolicy, Options, SecretKey, Set};
+use rustls_optls::{Acceptor, Connector, Exchange, Identity, Stats};
 use rustls_pq::KeyExchange;
 
 use super::{Duty, Milestones, application, provider};
@@ -26,9 +23,10 @@ macro_rules! configure {
     ($builder:expr, $case:expr, $duty:expr) => {
         $builder
             .crypto_provider(provider(KeyExchange::X25519MlKem768))
-            .engine($case.backend.map_or_else(Engine::default, |backend| {
-                Engine::default().with_backend(backend)
-            }))
+            .engine(Options {
+                backend: $case.backend,
+                ..Options::default()
+            })
             .exchanges([$case.exchange])
             .key_kinds([$case.key_kind])
             .background_refill($duty == Duty::Load)
@@ -54,18 +52,14 @@ impl Client {
             Duty::Timed => (key_policy(case.mode), case.mode == Mode::Known),
             Duty::Load => (key_policy(Mode::Reuse), true),
         };
-        let builder = configure!(Connector::builder(credentials.roots()?), case, duty)
+        let mut builder = configure!(Connector::builder(credentials.roots()?), case, duty)
+            .sets([case.set])
             .key_policy(policy)
             .known_servers(knows_server.into())
             .key_log(key_log);
-        let builder = match (case.set, &credentials.client) {
-            (Some(set), None) => builder.sets([set]),
-            (Some(set), Some(own)) => builder.sets([set]).identity(identity(own, case.key_kind)?),
-            (None, None) => builder.classical(),
-            (None, Some(own)) => builder
-                .classical()
-                .classical_identity(classical_identity(own)?),
-        };
+        if let Some(own) = &credentials.client {
+            builder = builder.identity(identity(own)?);
+        }
         Ok(Self {
             connector: builder.build()?,
             case,
@@ -94,10 +88,10 @@ impl Client {
     fn check_preparation(&self) -> Outcome<()> {
         let stats = self.connector.stats();
         let Optls { set, mode, .. } = self.case;
-        check_pool(mode, set.is_some(), &stats)?;
+        check_pool(mode, set != Set::X25519, &stats)?;
         let prepared = match (set, mode) {
             // The first handshake is the one that makes the server known.
-            (Some(_), Mode::Known) => stats.full - 1,
+            (set, Mode::Known) if set != Set::X25519 => stats.full - 1,
             _ => 0,
         };
         if stats.prepared_secrets != prepared {
@@ -117,10 +111,7 @@ pub(in crate::worker) struct Server {
 
 impl Server {
     pub fn new(case: Optls, duty: Duty, credentials: &Credentials) -> Outcome<Self> {
-        let builder = match case.set {
-            Some(_) => Acceptor::builder(identity(&credentials.server, case.key_kind)?),
-            None => Acceptor::classical(classical_identity(&credentials.server)?),
-        };
+        let builder = Acceptor::builder(identity(&credentials.server)?);
         // All of a load's clients share one address.
         let mut builder = configure!(builder, case, duty).max_queue(128, 128);
         // Under load, one key in the pool would be too few.
@@ -153,7 +144,11 @@ impl Server {
         if self.duty == Duty::Timed {
             let Optls { set, mode, .. } = self.case;
             let needs_key = self.case.exchange != Exchange::MlKem || mode == Mode::Mutual;
-            check_pool(mode, set.is_some() && needs_key, &self.acceptor.stats())?;
+            check_pool(
+                mode,
+                set != Set::X25519 && needs_key,
+                &self.acceptor.stats(),
+            )?;
         }
         Ok(socket)
     }
@@ -167,7 +162,7 @@ fn key_policy(mode: Mode) -> KeyPolicy {
     }
 }
 
-/// The wire does not show when a side made its ephemeral CSIDH key, or that it made one for nothing.
+/// The wire does not show when a side made its ephemeral key, or that it made one for nothing.
 fn check_pool(mode: Mode, has_key: bool, stats: &Stats) -> Outcome<()> {
     let keys = if has_key { stats.full } else { 0 };
     let expected = match key_policy(mode) == KeyPolicy::fresh() {
@@ -180,14 +175,9 @@ fn check_pool(mode: Mode, has_key: bool, stats: &Stats) -> Outcome<()> {
     Ok(())
 }
 
-fn identity(own: &credentials::Identity, kind: KeyKind) -> Outcome<Identity> {
-    Ok(match kind {
-        KeyKind::Plain => Identity::new(own.chain(), SecretKey::from_pkcs8_der(own.key_bytes())?),
-        _ => Identity::hybrid(own.chain(), HybridSecretKey::decode(own.key_bytes(), None)?),
-    }?)
-}
-
-fn classical_identity(own: &credentials::Identity) -> Outcome<ClassicalIdentity> {
-    let key = ClassicalSecretKey::from_bytes(own.key_bytes().try_into()?);
-    Ok(ClassicalIdentity::new(own.chain(), key)?)
+fn identity(own: &credentials::Identity) -> Outcome<Identity> {
+    Ok(Identity::new(
+        own.chain(),
+        SecretKey::decode(own.key_bytes(), None)?,
+    )?)
 }

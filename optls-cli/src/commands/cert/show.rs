@@ -8,7 +8,7 @@ use aws_lc_rs::digest::{SHA256, digest};
 use base16ct::lower::encode_string as hex;
 use optls_files::{Document, FileKind, TrustSettings};
 use rustls::pki_types::CertificateDer;
-use rustls_optls::{KeyKind, PinnedKey};
+use rustls_optls::nike::PublicKey;
 use rustls_pq::{CertificateInfo, PublicKeyInfo, RevocationListInfo, Role, Validity};
 
 use super::subject::AnySecretKey;
@@ -114,8 +114,8 @@ fn certificate(der: &CertificateDer<'_>) -> Result<Fields> {
 }
 
 fn key(info: &PublicKeyInfo) -> String {
-    let ours = PinnedKey::decode(&info.der, None).ok();
-    let name = ours.and_then(|key| Some(keys::name(key.set()?, key.key_kind() == KeyKind::Hybrid)));
+    let ours = PublicKey::from_spki_der(&info.der).ok();
+    let name = ours.map(|key| keys::name(key.set(), key.key_kind()));
     format!(
         "{}, {} bytes",
         name.as_ref().unwrap_or(&info.algorithm),

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use csidh_nike::{Engine, FormatError, ParameterSet};
-use optls_files::{Document, Documents, FileKind, Input};
+use optls_files::{Document, Documents, FileKind, FormatError, Input};
 use rustls::pki_types::{PrivateKeyDer, SubjectPublicKeyInfoDer};
 use rustls_optls::HybridPublicKey;
+use rustls_optls::nike::{self, KeyError, Options, PublicKey, SecretKey, Set};
 use rustls_pq::{
     Authority, Kem, KemPublicKey, KemSecretKey, KeyKind, Leaf, PublicKeyInfo, SignatureAlgorithm,
     SigningKey,
@@ -17,16 +17,16 @@ use zeroize::Zeroizing;
 use super::folder::Entry;
 use crate::arguments::set_parser;
 use crate::documents;
-use crate::keys::{self, Public, Secret};
+use crate::keys;
 
 type Spki = SubjectPublicKeyInfoDer<'static>;
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// The CSIDH parameter set of a new key or a bare one [default: as for `optls key new`]
+    /// The parameter set of a new key or a bare one [default: as for `optls key new`]
     #[arg(long, value_parser = set_parser(), ignore_case = true)]
-    set: Option<ParameterSet>,
-    /// Make a hybrid key, of X25519 and CSIDH; or demand that the given key is one
+    set: Option<Set>,
+    /// Make a hybrid key, with X25519 beside the set; or demand that the given key is one
     #[arg(long)]
     hybrid: bool,
     /// Make another kind of key instead: a KEM key for KEMTLS, or a signature key for TLS 1.3
@@ -43,7 +43,7 @@ pub struct KeyArgs {
 
 #[derive(Clone, Copy)]
 pub enum Algorithm {
-    Optls { set: ParameterSet, hybrid: bool },
+    Optls { set: Set, hybrid: bool },
     Kem(Kem),
     Signature(SignatureAlgorithm),
 }
@@ -83,11 +83,16 @@ impl Subject {
     pub fn generate(algorithm: Algorithm) -> Result<Self> {
         let (public_key, secret_key) = match algorithm {
             Algorithm::Optls { set, hybrid } => {
-                let key = Secret::generate(set, hybrid)?;
-                let public_key = key.public_key(&Engine::default())?.to_der().into();
+                let kind = if hybrid {
+                    nike::KeyKind::Hybrid
+                } else {
+                    nike::KeyKind::Plain
+                };
+                let key = SecretKey::generate(set, kind)?;
+                let public_key = certifiable(&key.public_key()?)?;
                 (
                     public_key,
-                    PrivateKeyDer::Pkcs8(key.to_der().to_vec().into()),
+                    PrivateKeyDer::Pkcs8(key.to_pkcs8_der().to_vec().into()),
                 )
             }
             Algorithm::Kem(kem) => {
@@ -113,18 +118,18 @@ impl Subject {
 
 /// A secret key of any algorithm.
 pub enum AnySecretKey {
-    Optls(Secret),
+    Optls(SecretKey),
     Other(Spki),
 }
 
 impl AnySecretKey {
-    /// Checks the key, but leaves a CSIDH key's public half uncomputed, since that takes an action.
+    /// Checks the key, but leaves an OPTLS key's public half uncomputed, since that is slow.
     pub fn from_document(document: &Document) -> Result<Self> {
         use rustls_pq::Error::WrongKeyType;
         let der = documents::secret_key(document);
         Ok(match SigningKey::from_der(&der) {
             Err(WrongKeyType { .. }) => match KemSecretKey::from_der(&der) {
-                Err(WrongKeyType { .. }) => Self::Optls(Secret::decode(der.secret_der(), None)?),
+                Err(WrongKeyType { .. }) => Self::Optls(SecretKey::decode(der.secret_der(), None)?),
                 key => Self::Other(key?.public_key().to_der()),
             },
             key => Self::Other(key?.public_key()),
@@ -132,19 +137,19 @@ impl AnySecretKey {
     }
 }
 
-fn public_half(input: &Input, set: Option<ParameterSet>) -> Result<Spki> {
+fn public_half(input: &Input, set: Option<Set>) -> Result<Spki> {
     let key = match set {
-        Some(_) => AnySecretKey::Optls(keys::decode(input, |file| Secret::decode(file, set))?),
+        Some(_) => AnySecretKey::Optls(keys::decode(input, |file| SecretKey::decode(file, set))?),
         None => with_only_key(input, FileKind::SecretKey, AnySecretKey::from_document)?,
     };
     Ok(match key {
-        AnySecretKey::Optls(key) => key.public_key(&Engine::default())?.to_der().into(),
+        AnySecretKey::Optls(key) => certifiable(&key.public_key()?)?,
         AnySecretKey::Other(public_key) => public_key,
     })
 }
 
-/// A peer would refuse an invalid CSIDH or KEM key, so it gets no certificate.
-fn validated(input: &Input, set: Option<ParameterSet>) -> Result<Spki> {
+/// A peer would refuse an invalid OPTLS or KEM key, so it gets no certificate.
+fn validated(input: &Input, set: Option<Set>) -> Result<Spki> {
     match set {
         Some(_) => keys::decode(input, |file| validate_optls(file, set)),
         None => with_only_key(input, FileKind::PublicKey, |key| {
@@ -164,10 +169,15 @@ fn validate(der: Spki) -> Result<Spki> {
     Ok(der)
 }
 
-fn validate_optls(file: &[u8], set: Option<ParameterSet>) -> csidh_nike::Result<Spki> {
-    Ok(Public::validated(file, set, &Engine::default())?
-        .to_der()
-        .into())
+fn validate_optls(file: &[u8], set: Option<Set>) -> Result<Spki, KeyError> {
+    let key = PublicKey::decode(file, set)?;
+    key.validate(&Options::default())?;
+    certifiable(&key)
+}
+
+fn certifiable(key: &PublicKey) -> Result<Spki, KeyError> {
+    key.check_certifiable()?;
+    Ok(key.to_spki_der().into())
 }
 
 fn with_only_key<T>(

@@ -8,9 +8,9 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use csidh_nike::KeyPolicy;
 use rustls::pki_types::ServerName;
 use rustls::{ClientConnection, HandshakeKind};
+use rustls_optls::nike::KeyPolicy;
 use rustls_optls::{Connector, Negotiated, Phase};
 
 use crate::endpoint::{Address, ClientArgs, socket};

@@ -7,13 +7,13 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use bench_results::speed::Speeds;
-use csidh_nike::{Backend, ParameterSet};
+use rustls_optls::nike::{Backend, Set};
 
 use crate::arguments::{backend_parser, set_parser};
 use crate::output;
 
-/// The largest prime that a run without `--set` or `--all` measures.
-const DEFAULT_MAX_PRIME_BITS: u32 = 2048;
+/// A run without `--set` or `--all` leaves out the sets with longer keys, which are those above 2048 bits.
+const DEFAULT_MAX_KEY_LEN: usize = 300;
 
 /// Measure the primitives: field arithmetic, validation, key generation, actions and batches
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
     /// A parameter set to measure; repeat for more [default: those up to 2048 bits]
     #[arg(long = "set", value_name = "SET", value_delimiter = ',')]
     #[arg(value_parser = set_parser(), ignore_case = true)]
-    sets: Vec<ParameterSet>,
+    sets: Vec<Set>,
     /// Measure every set, which takes minutes
     #[arg(long, conflicts_with = "sets")]
     all: bool,
@@ -47,9 +47,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut sets = args.sets;
     if sets.is_empty() {
-        let wanted = |set: &ParameterSet| args.all || set.prime_bits() <= DEFAULT_MAX_PRIME_BITS;
-        sets.extend(ParameterSet::all().filter(wanted));
-        sets.sort_by_key(|set| (set.shared_secret_len(), set.id()));
+        sets.extend(
+            Set::all().filter(|set| args.all || set.public_key_len() <= DEFAULT_MAX_KEY_LEN),
+        );
+        sets.sort_by_key(|set| set.cost());
     }
     let settings = measure::Settings {
         backend: args.backend,
@@ -60,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut report = Speeds::default();
     for (done, &set) in sets.iter().enumerate() {
         output::note(format_args!("[{}/{}] {set}", done + 1, sets.len()));
-        report.sets.push(settings.measure(set)?);
+        report.sets.push(settings.measure(set.to_csidh().unwrap())?);
     }
     if args.json {
         return output::print_json(&report);

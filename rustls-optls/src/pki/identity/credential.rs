@@ -4,13 +4,12 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use csidh_nike::ParameterSet;
 use rustls::Side;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 
 use super::chain::{AddressFit, Chain, Fit};
 use super::key_in;
-use crate::keys::{CertifiedKey, CertifiedSecret};
+use crate::nike::{PublicKey, SecretKey, Set};
 use crate::{ConfigError, Error, KeyKind};
 
 /// A chain, leaf first, and the secret key of that leaf. Clones are cheap.
@@ -20,13 +19,13 @@ pub(crate) struct Credential(Arc<Parts>);
 #[derive(Debug)]
 struct Parts {
     chain: Chain,
-    secret: CertifiedSecret,
+    secret: SecretKey,
 }
 
 impl Credential {
     pub(super) fn new(
         chain: Vec<CertificateDer<'static>>,
-        secret: CertifiedSecret,
+        secret: SecretKey,
     ) -> Result<Self, ConfigError> {
         let chain = find_leaf(&chain, &secret)?;
         warn(chain.check_dates());
@@ -38,11 +37,11 @@ impl Credential {
         &self.0.chain.der
     }
 
-    pub(crate) fn secret(&self) -> &CertifiedSecret {
+    pub(crate) fn secret(&self) -> &SecretKey {
         &self.0.secret
     }
 
-    pub(crate) fn set(&self) -> Option<ParameterSet> {
+    pub(crate) fn set(&self) -> Set {
         self.0.secret.set()
     }
 
@@ -112,10 +111,7 @@ impl Credential {
 }
 
 /// `chain` with the certificate for `secret` first. Of several, as after a renewal, it is the first that is valid now.
-fn find_leaf(
-    chain: &[CertificateDer<'static>],
-    secret: &CertifiedSecret,
-) -> Result<Chain, ConfigError> {
+fn find_leaf(chain: &[CertificateDer<'static>], secret: &SecretKey) -> Result<Chain, ConfigError> {
     let mut keys = Vec::from_iter(chain.iter().map(key_in));
     if keys.iter().all(Result::is_err) {
         return Err(match keys.drain(..).find_map(Result::err) {
@@ -124,7 +120,7 @@ fn find_leaf(
             Some(other) => ConfigError::Leaf(other.into()),
         });
     }
-    let is_of_set = |key: &CertifiedKey| key.set() == secret.set();
+    let is_of_set = |key: &PublicKey| key.set() == secret.set();
     if !keys.iter().flatten().any(is_of_set) {
         return Err(ConfigError::KeyMismatch);
     }

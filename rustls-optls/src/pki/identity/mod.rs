@@ -6,7 +6,6 @@ mod credential;
 use std::path::Path;
 use std::time::SystemTime;
 
-use csidh_nike::{ParameterSet, SecretKey};
 use optls_files::x509::Certificate;
 use optls_files::{FileKind, Input, Reader};
 use rustls::CertificateError;
@@ -17,28 +16,19 @@ use x509_cert::ext::pkix::KeyUsages;
 pub use chain::check_fallback_chain;
 pub(crate) use credential::Credential;
 
-use crate::keys::{CertifiedKey, CertifiedSecret};
-use crate::{ClassicalSecretKey, ConfigError, Error, HybridSecretKey, KeyKind, files};
+use crate::nike::{PublicKey, SecretKey, Set};
+use crate::{ConfigError, Error, HybridSecretKey, KeyKind, files};
 
 /// What a server or a client proves its name with: a certificate chain, and the secret key of its leaf.
 ///
-/// The key is a CSIDH key, either plain or [hybrid](KeyKind::Hybrid). Making an identity computes the public key, to
-/// find its certificate in the chain, and so blocks for one group action. A certificate that is not valid now gives a
+/// The key is plain or [hybrid](KeyKind::Hybrid). Making an identity computes the public key, to
+/// find its certificate in the chain, and so blocks for about one derivation. A certificate that is not valid now gives a
 /// warning through `tracing`. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct Identity {
-    credential: Credential,
-    set: ParameterSet,
-}
-
-/// An identity for the classical OPTLS of Krawczyk and Wee, with X25519 and no CSIDH.
-///
-/// It is not post-quantum. It serves as a baseline in measurements, and makes tests quick.
-#[derive(Clone, Debug)]
-pub struct ClassicalIdentity(Credential);
+pub struct Identity(Credential);
 
 impl Identity {
-    /// Pairs a plain `key` with `chain`: its certificate and any intermediates.
+    /// Pairs `key` with `chain`: its certificate and any intermediates.
     ///
     /// # Errors
     ///
@@ -47,8 +37,11 @@ impl Identity {
     /// - [`ConfigError::KeyMismatch`] if none of them is for `key`.
     /// - [`ConfigError::ChainTooDeep`] or [`ConfigError::ChainTooLarge`] if no peer could take the chain.
     /// - [`ConfigError::Computation`] if computing the public key fails.
-    pub fn new(chain: Vec<CertificateDer<'static>>, key: SecretKey) -> Result<Self, ConfigError> {
-        Self::of_set(key.set(), chain, key.into())
+    pub fn new(
+        chain: Vec<CertificateDer<'static>>,
+        key: impl Into<SecretKey>,
+    ) -> Result<Self, ConfigError> {
+        Credential::new(chain, key.into()).map(Self)
     }
 
     /// Pairs a hybrid `key` with `chain`: its certificate and any intermediates.
@@ -60,7 +53,7 @@ impl Identity {
         chain: Vec<CertificateDer<'static>>,
         key: HybridSecretKey,
     ) -> Result<Self, ConfigError> {
-        Self::of_set(key.set(), chain, key.into())
+        Self::new(chain, key)
     }
 
     /// Reads a chain and its plain or hybrid key from PEM or DER files. One file or pipe may hold both.
@@ -104,65 +97,32 @@ impl Identity {
             Ok(found.map(|each| each.der().to_vec().into()).collect())
         })?;
         files::warn_if_exposed(key);
-        let secret = CertifiedSecret::decode(key.bytes())
+        let secret = SecretKey::decode(key.bytes(), None)
             .map_err(|cause| files::blame(key.path(), cause))?;
-        let set =
-            (secret.set()).ok_or_else(|| files::blame(key.path(), "the key has no CSIDH part"))?;
-        Self::of_set(set, certificates, secret).map_err(|cause| files::blame(chain.path(), cause))
+        if secret.set() == Set::X25519 {
+            return Err(files::blame(key.path(), "the key has no post-quantum part"));
+        }
+        Self::new(certificates, secret).map_err(|cause| files::blame(chain.path(), cause))
     }
 
     /// The parameter set of the key.
-    pub fn set(&self) -> ParameterSet {
-        self.set
+    pub fn set(&self) -> Set {
+        self.0.set()
     }
 
     /// Whether the key is plain or hybrid.
     pub fn key_kind(&self) -> KeyKind {
-        self.credential.key_kind()
-    }
-
-    /// The leaf, then its intermediates.
-    pub fn chain(&self) -> &[CertificateDer<'static>] {
-        self.credential.chain()
-    }
-
-    /// When the leaf ends, or an intermediate above it if that is sooner.
-    pub fn expires(&self) -> SystemTime {
-        self.credential.expires()
-    }
-
-    pub(crate) fn credential(&self) -> &Credential {
-        &self.credential
-    }
-
-    fn of_set(
-        set: ParameterSet,
-        chain: Vec<CertificateDer<'static>>,
-        secret: CertifiedSecret,
-    ) -> Result<Self, ConfigError> {
-        let credential = Credential::new(chain, secret)?;
-        Ok(Self { credential, set })
-    }
-}
-
-impl ClassicalIdentity {
-    /// Pairs `key` with `chain`: its certificate and any intermediates.
-    ///
-    /// # Errors
-    ///
-    /// - [`ConfigError::NoCertificate`] if `chain` is empty.
-    /// - [`ConfigError::Leaf`] if none of its certificates holds a key for OPTLS, or the one for `key` is malformed.
-    /// - [`ConfigError::KeyMismatch`] if none of them is for `key`.
-    pub fn new(
-        chain: Vec<CertificateDer<'static>>,
-        key: ClassicalSecretKey,
-    ) -> Result<Self, ConfigError> {
-        Credential::new(chain, key.into()).map(Self)
+        self.0.key_kind()
     }
 
     /// The leaf, then its intermediates.
     pub fn chain(&self) -> &[CertificateDer<'static>] {
         self.0.chain()
+    }
+
+    /// When the leaf ends, or an intermediate above it if that is sooner.
+    pub fn expires(&self) -> SystemTime {
+        self.0.expires()
     }
 
     pub(crate) fn credential(&self) -> &Credential {
@@ -171,7 +131,7 @@ impl ClassicalIdentity {
 }
 
 /// The key in a peer's certificate, if the certificate lets it be used for key agreement.
-pub(crate) fn certified_key(leaf: &CertificateDer<'_>) -> Result<CertifiedKey, Error> {
+pub(crate) fn certified_key(leaf: &CertificateDer<'_>) -> Result<PublicKey, Error> {
     let key = key_in(leaf)?;
     let certificate =
         Certificate::parse(leaf).map_err(|_| Error::Tls(CertificateError::BadEncoding.into()))?;
@@ -181,7 +141,10 @@ pub(crate) fn certified_key(leaf: &CertificateDer<'_>) -> Result<CertifiedKey, E
     Ok(key)
 }
 
-fn key_in(leaf: &CertificateDer<'_>) -> Result<CertifiedKey, Error> {
+fn key_in(leaf: &CertificateDer<'_>) -> Result<PublicKey, Error> {
     let info = ParsedCertificate::try_from(leaf)?.subject_public_key_info();
-    CertifiedKey::from_spki_der(&info).map_err(Error::InvalidCertifiedKey)
+    let key = PublicKey::from_spki_der(&info).map_err(Error::InvalidCertifiedKey)?;
+    key.check_certifiable()
+        .map_err(Error::InvalidCertifiedKey)?;
+    Ok(key)
 }

@@ -15,7 +15,7 @@ use optls_files::TrustSettings;
 use rustls::RootCertStore;
 use rustls::pki_types::{CertificateDer, CertificateRevocationListDer, TrustAnchor};
 
-use crate::keys::CertifiedKey;
+use crate::nike::PublicKey;
 use crate::pki::identity::certified_key;
 use crate::pki::names;
 use crate::{ConfigError, Error, PinnedKey, Suite};
@@ -47,7 +47,7 @@ pub struct Trust {
     /// Each root, and whom it may vouch for.
     roots: Option<Vec<(TrustAnchor<'static>, TrustSettings)>>,
     revocation: Revocation,
-    pins: Option<Vec<CertifiedKey>>,
+    pins: Option<Vec<PublicKey>>,
     /// Whether it was read from files or PEM, which may have been cut short.
     is_from_files: bool,
 }

@@ -16,7 +16,9 @@ use std::time::Duration;
 use csidh_nike::KeyPolicy;
 use rustls::AlertDescription;
 use rustls::pki_types::ServerName;
-use rustls_optls::{Acceptor, AcceptorBuilder, Connector, ConnectorBuilder, Error, Negotiated};
+use rustls_optls::{
+    Acceptor, AcceptorBuilder, Connector, ConnectorBuilder, Error, Exchange, Negotiated,
+};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use link::Link;
@@ -32,13 +34,14 @@ pub fn localhost() -> ServerName<'static> {
     "localhost".try_into().unwrap()
 }
 
-/// A server that computes only when asked, and outlasts a busy machine.
+/// A server that allows every exchange, computes only when asked, and outlasts a busy machine.
 pub fn server() -> AcceptorBuilder {
     server_as(pki::server_identity())
 }
 
 pub fn server_as(identity: rustls_optls::Identity) -> AcceptorBuilder {
     Acceptor::builder(identity)
+        .exchanges(Exchange::ALL.iter().copied())
         .background_refill(false)
         .handshake_timeout(LONG)
 }
@@ -51,18 +54,21 @@ pub fn client() -> ConnectorBuilder {
 pub fn client_trusting(trust: impl Into<rustls_optls::Trust>) -> ConnectorBuilder {
     let builder = Connector::builder(trust)
         .sets([pki::set()])
+        .exchanges(Exchange::ALL.iter().copied())
         .resumption(false);
     builder.background_refill(false).handshake_timeout(LONG)
 }
 
 /// A server without CSIDH, for tests of what surrounds it.
 pub fn classical_server() -> AcceptorBuilder {
-    Acceptor::classical(pki::classical(&pki::server_leaf())).handshake_timeout(LONG)
+    Acceptor::builder(pki::classical(&pki::server_leaf())).handshake_timeout(LONG)
 }
 
 /// Unlike [`client`], it resumes.
 pub fn classical_client() -> ConnectorBuilder {
-    client().classical().resumption(true)
+    client()
+        .sets([rustls_optls::nike::Set::X25519])
+        .resumption(true)
 }
 
 pub async fn attempt(

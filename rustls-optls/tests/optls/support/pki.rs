@@ -9,9 +9,7 @@ use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::CertificateDer;
 use rustls::server::WantsServerCert;
 use rustls::{ClientConfig, ConfigBuilder, RootCertStore, ServerConfig};
-use rustls_optls::{
-    ClassicalIdentity, ClassicalSecretKey, Exchange, HybridSecretKey, Identity, KeyKind,
-};
+use rustls_optls::{Exchange, HybridSecretKey, Identity, KeyKind};
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm, SigningKey};
 
 pub type Chain = Vec<CertificateDer<'static>>;
@@ -87,14 +85,18 @@ pub fn identities(kind: KeyKind) -> [Identity; 2] {
     }
 }
 
-pub fn classical(leaf: &Leaf) -> ClassicalIdentity {
+pub fn classical(leaf: &Leaf) -> rustls_optls::Identity {
     classical_under(&CA, leaf)
 }
 
-pub fn classical_under(ca: &Authority, leaf: &Leaf) -> ClassicalIdentity {
-    let key = ClassicalSecretKey::generate().unwrap();
-    let chain = ca.issue(leaf, &key.public_key_spki_der().into());
-    ClassicalIdentity::new(chain.unwrap(), key).unwrap()
+pub fn classical_under(ca: &Authority, leaf: &Leaf) -> rustls_optls::Identity {
+    let key = rustls_optls::nike::SecretKey::generate(
+        rustls_optls::nike::Set::X25519,
+        rustls_optls::KeyKind::Hybrid,
+    )
+    .unwrap();
+    let chain = ca.issue(leaf, &key.public_key().unwrap().to_spki_der().into());
+    Identity::new(chain.unwrap(), key).unwrap()
 }
 
 pub fn key_of(identity: &Identity) -> csidh_nike::UnvalidatedPublicKey {

@@ -9,7 +9,7 @@ use rustls_optls::{Acceptor, Connector, Error, Negotiated};
 use super::localhost;
 
 pub struct End<C> {
-    side: Box<dyn Side<C>>,
+    side: Side<C>,
     pub status: Status<C>,
     /// What it sent at each step, whether or not that was anything.
     pub sent: Vec<Vec<u8>>,
@@ -60,7 +60,7 @@ impl<C> End<C> {
 
 impl Handshake {
     pub fn new(connector: &Connector, acceptor: &Acceptor) -> Self {
-        fn end<C>(side: Box<dyn Side<C>>, status: Status<C>) -> End<C> {
+        fn end<C>(side: Side<C>, status: Status<C>) -> End<C> {
             let sent = Vec::new();
             End { side, status, sent }
         }

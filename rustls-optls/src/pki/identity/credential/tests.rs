@@ -3,7 +3,6 @@ use std::time::Duration;
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm, SigningKey, Validity};
 
 use super::*;
-use crate::ClassicalSecretKey;
 use crate::pki::identity::certified_key;
 
 fn authority(name: &str) -> Authority {
@@ -11,9 +10,11 @@ fn authority(name: &str) -> Authority {
 }
 
 fn issue(ca: &Authority, leaf: &Leaf) -> Credential {
-    let key = ClassicalSecretKey::generate().unwrap();
-    let chain = ca.issue(leaf, &key.public_key_spki_der().into()).unwrap();
-    Credential::new(chain, key.into()).unwrap()
+    let key = SecretKey::generate(Set::X25519, KeyKind::Hybrid).unwrap();
+    let chain = ca
+        .issue(leaf, &key.public_key().unwrap().to_spki_der().into())
+        .unwrap();
+    Credential::new(chain, key).unwrap()
 }
 
 #[test]
