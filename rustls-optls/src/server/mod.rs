@@ -40,7 +40,7 @@ use crate::{Error, Identity, Stats};
 /// Runs the server's side of handshakes, as tokio-rustls's `TlsAcceptor` does for ordinary TLS.
 ///
 /// Make one for the whole server, and clone it for each connection. Clones share their certificates, pools of ephemeral
-/// keys, limits and counters.
+/// keys, limits and counters. A `Listener` runs the loop below for you, with limits on its connections.
 ///
 /// ```no_run
 /// use rustls_optls::{Acceptor, Identity};
@@ -50,7 +50,11 @@ use crate::{Error, Identity, Stats};
 /// let acceptor = Acceptor::builder(Identity::from_files("cert.pem", "key.pem")?).build()?;
 /// let listener = tokio::net::TcpListener::bind("127.0.0.1:8443").await?;
 /// loop {
-///     let (socket, address) = listener.accept().await?;
+///     let Ok((socket, address)) = listener.accept().await else {
+///         // The process may be out of files for a moment.
+///         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+///         continue;
+///     };
 ///     let acceptor = acceptor.clone();
 ///     tokio::spawn(async move {
 ///         let mut stream = acceptor.accept(socket, address.ip()).await?;

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use axum::{Router, routing::get};
 use metrics_exporter_prometheus::PrometheusBuilder;
-use rustls_optls::{Acceptor, ConfigError, Identity, Listener, TicketKeys, Trust};
+use rustls_optls::{Acceptor, ConfigError, Identity, Listener, ListenerHandle, TicketKeys, Trust};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
+    let hangups = signal(SignalKind::hangup())?;
     let prometheus = PrometheusBuilder::new().install_recorder()?;
     let keys = Arc::new(TicketKeys::from_file("tickets.pem")?);
     let acceptor = Acceptor::builder(Identity::from_files("cert.pem", "key.pem")?)
@@ -22,11 +23,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .ticketer(keys.clone())
         .build()?;
     let listener = Listener::tcp(TcpListener::bind("127.0.0.1:8443").await?, acceptor.clone());
-    tokio::spawn(reload_on(
-        signal(SignalKind::hangup())?,
-        acceptor.clone(),
-        keys,
-    ));
+    let connections = listener.handle();
+    tokio::spawn(reload_on(hangups, acceptor.clone(), keys, connections));
 
     // The exporter keeps each sample of a histogram until its upkeep has run.
     let exporter = prometheus.clone();
@@ -41,16 +39,27 @@ async fn main() -> Result<(), Box<dyn Error>> {
         prometheus.render()
     };
     let app = Router::new().route("/metrics", get(scrape));
-    listener.serve(app).await?;
+
+    let handle = listener.handle();
+    let stop = async move {
+        let _ = tokio::signal::ctrl_c().await;
+        handle.shut_down().await;
+    };
+    listener.serve(app).with_graceful_shutdown(stop).await?;
     Ok(())
 }
 
-async fn reload_on(mut signal: Signal, acceptor: Acceptor, keys: Arc<TicketKeys>) {
+async fn reload_on(
+    mut signal: Signal,
+    acceptor: Acceptor,
+    keys: Arc<TicketKeys>,
+    connections: ListenerHandle,
+) {
     while signal.recv().await.is_some() {
-        match tokio::task::block_in_place(|| reload(&acceptor, &keys)) {
-            Ok(()) => println!("reloaded"),
+        tokio::task::block_in_place(|| match reload(&acceptor, &keys) {
+            Ok(()) => println!("reloaded, and closed {}", connections.close_refused().len()),
             Err(error) => println!("the old settings stay: {error}"),
-        }
+        });
     }
 }
 
