@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::io;
 
 use crate::Folder;
@@ -6,7 +7,7 @@ use crate::Folder;
 fn every_command_has_help_with_an_example() {
     let folder = Folder::new();
     let mut commands = vec![String::new()];
-    let mut seen = 0;
+    let mut texts = BTreeMap::new();
     while let Some(command) = commands.pop() {
         let help = folder.run(&format!("{command} --help"));
         assert!(help.contains("Example"), "optls{command} has no example");
@@ -17,9 +18,9 @@ fn every_command_has_help_with_an_example() {
                 .filter(|name| *name != "help")
                 .map(|name| format!("{command} {name}")),
         );
-        seen += 1;
+        texts.insert(command.clone(), format!("$ optls{command} --help\n{help}"));
     }
-    assert!(seen >= 8, "only {seen} commands were found");
+    insta::assert_snapshot!("help", Vec::from_iter(texts.into_values()).join("\n"));
 }
 
 #[test]
