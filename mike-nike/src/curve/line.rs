@@ -1,0 +1,164 @@
+//! Arithmetic on x-coordinates alone. Each formula does the same to X and Z, so a point fills the four lanes.
+
+use subtle::Choice;
+
+use crate::field::{Fp2, Parameters};
+use crate::lanes::Lanes;
+
+/// Two elements of F_p², most often the x-coordinate X/Z of a point.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<V>(V);
+
+/// The x-line of a curve, as the pair (C, C·(A + 2)/4) for some C.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<V>(Pair<V>);
+
+impl<V: Lanes> Pair<V> {
+    pub(crate) fn load([x, z]: [Fp2<V::Set>; 2]) -> Self {
+        Self(V::load([x.re, x.im, z.re, z.im]))
+    }
+
+    pub(crate) fn store(&self) -> [Fp2<V::Set>; 2] {
+        let [a, b, c, d] = self.0.store();
+        [Fp2::new(a, b), Fp2::new(c, d)]
+    }
+
+    pub(crate) fn swap_if(a: &mut Self, b: &mut Self, choice: Choice) {
+        V::accelerated(
+            #[inline(always)]
+            || V::swap_if(&mut a.0, &mut b.0, choice),
+        );
+    }
+
+    /// x(P + Q), from x(P), x(Q) and x(P − Q). The difference must be neither the neutral element nor (0, 0).
+    pub(crate) fn add(&self, other: &Self, difference: &Self) -> Self {
+        V::accelerated(
+            #[inline(always)]
+            || {
+                let crossed = self.cross(&other.factors());
+                crossed.square().times(&difference.reverse())
+            },
+        )
+    }
+
+    /// Pushes `points` through the 4-isogeny whose kernel this point generates, and returns the line of its codomain.
+    ///
+    /// With k the kernel's x-coordinate, v = (kx − 1)² and w = (x − k)², the image of x is v(k²v − w)/(w(k²w − v)).
+    /// The codomain has A = 4k⁴ − 2.
+    pub(crate) fn four_isogeny(&self, points: &mut [Self]) -> Line<V> {
+        V::accelerated(
+            #[inline(always)]
+            || {
+                let k_squared = self.square();
+                let by_k = self.factors();
+                let by_k_squared = k_squared.factors();
+                for point in points {
+                    let v_w = point.cross(&by_k).square();
+                    *point = v_w.times(&v_w.cross(&by_k_squared));
+                }
+                Line(k_squared.square().reverse())
+            },
+        )
+    }
+
+    /// 2(X·X′ − Z·Z′, Z·X′ − X·Z′), given the [`factors`](Self::factors) of (X′, Z′).
+    #[inline(always)]
+    fn cross(&self, factors: &Self) -> Self {
+        self.butterfly().times(factors).butterfly()
+    }
+
+    /// (X − Z, X + Z).
+    #[inline(always)]
+    fn factors(&self) -> Self {
+        self.butterfly().reverse()
+    }
+
+    /// (X + Z, X − Z).
+    #[inline(always)]
+    fn butterfly(&self) -> Self {
+        Self(self.0.butterfly())
+    }
+
+    /// (Z, X).
+    #[inline(always)]
+    fn reverse(&self) -> Self {
+        Self(self.0.permute([2, 3, 0, 1]))
+    }
+
+    /// The first element of this pair, and the second of the other.
+    #[inline(always)]
+    fn join(&self, other: &Self) -> Self {
+        Self(V::gather([
+            (&self.0, 0),
+            (&self.0, 1),
+            (&other.0, 2),
+            (&other.0, 3),
+        ]))
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        Self(self.0.complex_times(&other.0))
+    }
+
+    #[inline(always)]
+    fn square(&self) -> Self {
+        Self(self.0.complex_square())
+    }
+}
+
+impl<V: Lanes> Line<V> {
+    pub(crate) fn new(a: Fp2<V::Set>) -> Self {
+        Self(Pair::load([Fp2::integer(4), a + Fp2::integer(2)]))
+    }
+
+    /// Doubles a point `count` times.
+    pub(crate) fn double(&self, point: &Pair<V>, count: usize) -> Pair<V> {
+        V::accelerated(
+            #[inline(always)]
+            || {
+                let mut point = *point;
+                for _ in 0..count {
+                    // With s = (X + Z)² and d = (X − Z)², the double is (s·d, (s − d)(d + (s − d)(A + 2)/4)).
+                    let squares = point.butterfly().square();
+                    let difference = squares.butterfly();
+                    let scaled = squares.reverse().join(&difference).times(&self.0);
+                    let factors = scaled.join(&scaled.factors());
+                    point = squares.join(&difference).times(&factors);
+                }
+                point
+            },
+        )
+    }
+
+    /// Montgomery's ladder: x(\[n\]P) and x(\[n + 1\]P). The `bits` of n come from the top down.
+    ///
+    /// P must be neither the neutral element nor (0, 0). If it is, both results have Z = 0 or X = 0.
+    pub(crate) fn ladder(
+        &self,
+        point: &Pair<V>,
+        bits: impl Iterator<Item = Choice>,
+    ) -> [Pair<V>; 2] {
+        let mut low = Pair::load([Fp2::integer(1), Fp2::integer(0)]);
+        let mut high = *point;
+        let mut swapped = Choice::from(0);
+        for bit in bits {
+            Pair::swap_if(&mut low, &mut high, swapped ^ bit);
+            swapped = bit;
+            high = high.add(&low, point);
+            low = self.double(&low, 1);
+        }
+        Pair::swap_if(&mut low, &mut high, swapped);
+        [low, high]
+    }
+
+    /// Multiplies by the *cofactor* c·2^(f − e − 2), which leaves an order that divides 2^(e + 2).
+    pub(crate) fn clear_cofactor(&self, point: [Fp2<V::Set>; 2]) -> Pair<V> {
+        let c = V::Set::C;
+        let bits = (0..=c.ilog2())
+            .rev()
+            .map(|index| Choice::from((c >> index & 1) as u8));
+        let [multiple, _] = self.ladder(&Pair::load(point), bits);
+        self.double(&multiple, V::Set::F - V::Set::E - 2)
+    }
+}
