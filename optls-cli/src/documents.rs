@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use optls_files::{Document, Documents, FileKind, Input, MAX_DOCUMENTS_LEN};
+use optls_files::{Document, Documents, FileKind, Input, MAX_DOCUMENTS_LEN, MAX_LISTS_LEN};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls_optls::{Identity, PinnedKey, Trust};
 use rustls_pq::{CertificateInfo, SigningKey};
@@ -15,6 +15,8 @@ use crate::{files, keys, output};
 pub struct File {
     pub path: PathBuf,
     pub documents: Documents,
+    /// A warning to give if it holds a secret.
+    pub exposure: Option<String>,
 }
 
 impl File {
@@ -22,11 +24,20 @@ impl File {
         Self::parse(&input(path)?)
     }
 
-    pub fn parse(input: &Input) -> Result<Self> {
+    /// Reads a file that may be as large as one of revocation lists.
+    pub fn read_large(path: &Path) -> Result<Self> {
+        Self::parse(&files::read(path, MAX_LISTS_LEN)?)
+    }
+
+    fn parse(input: &Input) -> Result<Self> {
         let path = input.path().to_owned();
         let documents =
             Documents::parse(input.bytes()).with_context(|| path.display().to_string())?;
-        Ok(Self { path, documents })
+        Ok(Self {
+            path,
+            documents,
+            exposure: input.exposure(),
+        })
     }
 
     /// Its certificates, in order. There is at least one.
@@ -68,7 +79,11 @@ pub fn read_signing_identity(
     key: &Path,
 ) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>)> {
     let mut certificates = File::read(chain)?.certificates()?;
-    let signer = File::read(key)?.signing_key()?;
+    let key = File::read(key)?;
+    let signer = key.signing_key()?;
+    if let Some(warning) = key.exposure {
+        tracing::warn!("{warning}");
+    }
     let is_leaf =
         |der| CertificateInfo::from_der(der).map(|info| info.public_key.der == signer.public_key());
     // A certificate that only webpki can read is left for rustls to judge.
@@ -86,13 +101,11 @@ pub fn read_signing_identity(
 
 /// Roots, with any lists in their files, and revocation lists.
 pub fn read_trust(roots: &[PathBuf], lists: &[PathBuf]) -> Result<Trust> {
-    let inputs = |paths: &[PathBuf]| {
-        paths
-            .iter()
-            .map(|path| input(path))
-            .collect::<Result<Vec<_>>>()
+    let inputs = |paths: &[PathBuf], limit| -> Result<Vec<_>> {
+        paths.iter().map(|path| files::read(path, limit)).collect()
     };
-    Ok(Trust::from_inputs(&inputs(roots)?, &inputs(lists)?)?)
+    let roots = inputs(roots, MAX_DOCUMENTS_LEN)?;
+    Ok(Trust::from_inputs(&roots, &inputs(lists, MAX_LISTS_LEN)?)?)
 }
 
 /// A plain or hybrid public key.

@@ -117,11 +117,11 @@ impl Update<'_> {
     /// Those of `fill` and of [`write`](crate::write).
     pub fn add(
         &mut self,
-        name: &str,
+        name: impl AsRef<Path>,
         access: Access,
         fill: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut draft = draft(&self.drafts, &self.folder.path.join(name), access)?;
+        let mut draft = draft(&self.drafts, &self.folder.path.join(&name), access)?;
         fill(draft.as_file_mut())?;
         draft.as_file().sync_all()?;
         draft.persist(self.drafts.join(name))?;

@@ -10,7 +10,7 @@ use crate::files::{self, Access};
 /// Make and rotate the keys with which servers resume each other's clients
 ///
 /// Give every server the same file. Rotate it in one place, about every 12 hours, and have every server reload it
-/// before the next rotation. They need not do so at the same time.
+/// before the next rotation. They need not do so at the same time. Keys that were not rotated for a week stop working.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -49,10 +49,10 @@ pub fn run(args: Args) -> Result<()> {
             force,
         ),
         Action::Rotate { file } => {
-            let lock = files::Lock::for_file(&file)?;
+            let mut lock = files::Lock::for_file(&file)?;
             files::refuse_existing(&file, true)?;
             let keys = TicketKeys::from_file(&file)?.rotated()?;
-            lock.write(&file, keys.to_pem(), Access::AsBefore, true)
+            lock.write(&file, keys.to_pem(), Access::Secret)
         }
     }
 }

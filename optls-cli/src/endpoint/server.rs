@@ -2,10 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rustls::pki_types::CertificateDer;
 use rustls::{KeyLogFile, ServerConfig};
 use rustls_optls::{Acceptor, AcceptorBuilder, Identity, TicketKeys, Trust};
 
@@ -49,12 +50,15 @@ pub struct ServerArgs {
     policy: Policy,
 }
 
+type Chain = Vec<CertificateDer<'static>>;
+
 /// An acceptor, and what it takes to reload its files.
 pub struct ServerState {
     pub acceptor: Acceptor,
     protocols: Vec<String>,
     key_log: Arc<KeyLogFile>,
     ticket_keys: Option<Arc<TicketKeys>>,
+    fallback_chain: Mutex<Chain>,
 }
 
 /// All files are read before any takes effect.
@@ -62,6 +66,7 @@ struct Files {
     identities: Vec<Identity>,
     client_trust: Option<Trust>,
     fallback: Option<ServerConfig>,
+    fallback_chain: Chain,
     ticket_keys: Option<TicketKeys>,
 }
 
@@ -108,13 +113,19 @@ impl ServerArgs {
             protocols,
             key_log,
             ticket_keys,
+            fallback_chain: files.fallback_chain.into(),
         })
     }
 
     /// Changes everything or nothing.
     pub fn reload(&self, state: &ServerState) -> Result<()> {
         let files = self.read_files(&state.protocols, &state.key_log)?;
+        let mut fallback_chain =
+            (state.fallback_chain.lock()).unwrap_or_else(PoisonError::into_inner);
+        rustls_optls::check_fallback_chain(&files.fallback_chain, &fallback_chain)
+            .context("--fallback-cert")?;
         (state.acceptor).reload(files.identities, files.client_trust)?;
+        *fallback_chain = files.fallback_chain;
         if let Some(config) = files.fallback {
             state.acceptor.set_fallback(config);
         }
@@ -141,23 +152,25 @@ impl ServerArgs {
         let identities = pairs.map(|(chain, key)| documents::read_identity(chain, key));
         let read_trust = |roots| self.policy.read_trust(roots, &self.crl);
         let read_fallback = |(chain, key): (&PathBuf, &PathBuf)| {
-            let mut config = fallback(chain, key)?;
+            let (mut config, chain) = fallback(chain, key)?;
             config.key_log = key_log.clone();
             config.alpn_protocols = protocols.iter().cloned().map(Vec::from).collect();
-            anyhow::Ok(config)
+            anyhow::Ok((config, chain))
         };
         let fallback = self.fallback_cert.as_ref().zip(self.fallback_key.as_ref());
+        let (fallback, fallback_chain) = fallback.map(read_fallback).transpose()?.unzip();
         let read_keys = |path| anyhow::Ok(TicketKeys::from_input(&documents::input(path)?)?);
         Ok(Files {
             identities: identities.collect::<Result<_>>()?,
             client_trust: self.client_ca.as_ref().map(read_trust).transpose()?,
-            fallback: fallback.map(read_fallback).transpose()?,
+            fallback,
+            fallback_chain: fallback_chain.unwrap_or_default(),
             ticket_keys: self.ticket_keys.as_deref().map(read_keys).transpose()?,
         })
     }
 }
 
-fn fallback(chain: &Path, key: &Path) -> Result<ServerConfig> {
+fn fallback(chain: &Path, key: &Path) -> Result<(ServerConfig, Chain)> {
     let unfit = || {
         let (chain, key) = (chain.display(), key.display());
         format!("{chain} and {key} are not an ordinary certificate and its signing key")
@@ -165,9 +178,9 @@ fn fallback(chain: &Path, key: &Path) -> Result<ServerConfig> {
     let (certificates, secret) =
         documents::read_signing_identity(chain, key).with_context(unfit)?;
     let provider = rustls::crypto::aws_lc_rs::default_provider();
-    ServerConfig::builder_with_provider(provider.into())
+    let config = ServerConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
-        .with_single_cert(certificates, secret)
-        .with_context(unfit)
+        .with_single_cert(certificates.clone(), secret);
+    Ok((config.with_context(unfit)?, certificates))
 }

@@ -1,112 +1,72 @@
-//! The right to change the files of a folder, which one command has at a time.
+//! Changing the files of a folder, which one command does at a time.
 
-use std::fs::{File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result};
+use optls_files::{Access, FolderLock, folder_of};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use zeroize::Zeroizing;
 
-use super::unnamed::Unnamed;
-use super::update::{Update, sync_folder};
-use super::{Access, Output, exists, refuse_existing};
 use crate::output;
 
 /// A lock on a folder. Hold it from reading a file until its successor is written.
 pub struct Lock {
     folder: PathBuf,
-    _handle: File,
+    held: FolderLock,
+}
+
+/// A file to write.
+pub struct Output {
+    pub name: PathBuf,
+    pub contents: Zeroizing<Vec<u8>>,
+    pub access: Access,
 }
 
 impl Lock {
-    /// Waits for other commands, and undoes the update of one that was killed.
+    /// Waits for other commands, and clears up after one that was killed.
     pub fn for_folder(folder: &Path) -> Result<Self> {
-        Self::wait(folder)
-            .with_context(|| format!("cannot lock the folder {}", folder.display()))?
-            .recovered()
+        let shown = folder.display();
+        let on_wait = || {
+            output::note(format_args!(
+                "note: waiting for another command to finish with {shown}"
+            ))
+        };
+        let held = FolderLock::new(folder, on_wait);
+        Ok(Self {
+            held: held.with_context(|| format!("cannot write to the folder {shown}"))?,
+            folder: folder.to_owned(),
+        })
     }
 
     /// Locks the folder that `path` is in, or is to be in.
     pub fn for_file(path: &Path) -> Result<Self> {
-        let folder = path.parent().filter(|parent| *parent != "");
-        Self::wait(folder.unwrap_or(Path::new(".")))
-            .with_context(|| cannot_write(path))?
-            .recovered()
+        Self::for_folder(folder_of(path)).with_context(|| cannot_write(path))
     }
 
-    /// Writes one file of the folder, as [`write_all`](Self::write_all) does.
-    pub fn write(
-        &self,
-        path: &Path,
-        contents: impl AsRef<[u8]>,
-        access: Access,
-        force: bool,
-    ) -> Result<()> {
-        let contents = contents.as_ref();
-        self.write_all(
-            &[Output {
-                path,
-                contents,
-                access,
-            }],
-            force,
-        )
+    /// Writes `path`, which is a file of the folder.
+    pub fn write(&mut self, path: &Path, contents: impl AsRef<[u8]>, access: Access) -> Result<()> {
+        self.write_all(&[Output {
+            name: path.file_name().with_context(|| cannot_write(path))?.into(),
+            contents: contents.as_ref().to_vec().into(),
+            access,
+        }])
     }
 
-    /// Writes files of the folder, all or none. It replaces existing ones only with `force`.
-    pub fn write_all(&self, outputs: &[Output<'_>], force: bool) -> Result<()> {
-        let mut written = Vec::new();
-        for output in outputs {
-            refuse_existing(output.path, force)?;
-        }
-        for output in outputs {
-            written.push(
-                Unnamed::write(&self.folder, output).with_context(|| cannot_write(output.path))?,
-            );
-        }
+    /// Writes files of the folder, all or none.
+    pub fn write_all(&mut self, outputs: &[Output]) -> Result<()> {
         let _held = HeldSignals::new();
-        // A single new file needs no temporary name.
-        if let ([output], [file]) = (outputs, &written[..]) {
-            match file.link(output.path) {
-                Ok(()) => {
-                    return sync_folder(&self.folder).with_context(|| cannot_write(output.path));
-                }
-                Err(error) if error.kind() == ErrorKind::AlreadyExists && !force => {
-                    return Err(exists(output.path));
-                }
-                Err(_) => {}
-            }
+        let in_folder = || format!("cannot write to the folder {}", self.folder.display());
+        let mut update = self.held.update().with_context(in_folder)?;
+        for output in outputs {
+            (update.add(&output.name, output.access, |file| {
+                file.write_all(&output.contents)
+            }))
+            .with_context(|| cannot_write(&self.folder.join(&output.name)))?;
         }
-        Update::of(&self.folder).run(&written)
-    }
-
-    fn wait(folder: &Path) -> io::Result<Self> {
-        // Opening a named pipe by mistake would block. With the final dot, only a folder opens.
-        let handle = File::open(folder.join("."))?;
-        if let Err(TryLockError::WouldBlock) = handle.try_lock() {
-            output::note(format_args!(
-                "note: waiting for another command to finish with {}",
-                folder.display()
-            ));
-        }
-        handle.lock()?;
-        let folder = folder.to_owned();
-        Ok(Self {
-            folder,
-            _handle: handle,
-        })
-    }
-
-    fn recovered(self) -> Result<Self> {
-        if Update::of(&self.folder).recover()? {
-            let folder = self.folder.display();
-            output::note(format_args!(
-                "note: a command was interrupted in {folder}; its files are as they were before it"
-            ));
-        }
-        Ok(self)
+        update.commit().with_context(in_folder)
     }
 }
 

@@ -219,9 +219,9 @@ fn show_describes_every_item_and_no_secret() {
         folder.read("pki/key.pem") + &folder.read("pki/cert.pem"),
     );
     let shown = folder.run("cert show all.pem");
-    let start = "all.pem: a secret key\n  key        ctidh-512\nall.pem: a certificate\n  \
+    let start = "all.pem: a secret key\n  key        hybrid ctidh-512\nall.pem: a certificate\n  \
         subject    CN=localhost\n  names      localhost\n  role       server\n  \
-        key        ctidh-512, 64 bytes\n";
+        key        hybrid ctidh-512, 96 bytes\n";
     assert!(shown.starts_with(start), "{shown}");
     assert!(
         shown.contains("signature  mldsa44, 2420 bytes\n"),
@@ -272,7 +272,10 @@ fn the_wrong_file_is_told_for_what_it_is() {
             "--ca pki --ca-key pki/ca.pem",
             "this is a certificate, not a secret key",
         ),
-        ("--ca pki --ca-key pki/key.pem", "found a key of type csidh"),
+        (
+            "--ca pki --ca-key pki/key.pem",
+            "found a key of type x25519-csidh",
+        ),
         ("--ca pki --ca-key other/ca-key.pem", "does not belong"),
         ("--ca pki --ca-key encrypted", "encrypted with a password"),
         ("--ca pki --public-key request", "a certificate request"),

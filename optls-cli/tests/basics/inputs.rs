@@ -172,7 +172,7 @@ fn a_pipe_is_read_once_whatever_names_it() {
     ] {
         folder.run_with_input(&format!("{ISSUE} --ca {ca}"), &both);
         folder.run_with_input(
-            &format!("cert revoke --list crl.pem site/cert.pem --ca {ca}"),
+            &format!("cert revoke --list crl.pem site/cert.pem --new-list --ca {ca}"),
             &both,
         );
     }
@@ -180,6 +180,11 @@ fn a_pipe_is_read_once_whatever_names_it() {
         folder.run("cert show crl.pem").matches("revoked").count(),
         4
     );
+
+    let mut mistyped = folder.command("cert revoke --list clr.pem --ca -");
+    let key = fs::File::open(folder.0.path().join("ca-with-key.pem")).unwrap();
+    let message = mistyped.stdin(key).output().unwrap().stderr;
+    assert!(String::from_utf8_lossy(&message).contains("pass --new-list"));
 
     let pipe = folder.0.path().join("pipe");
     assert!(

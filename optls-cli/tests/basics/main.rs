@@ -1,5 +1,6 @@
 //! `optls cert`, `optls key`, `optls speed`, and what all commands have in common.
 
+mod authorities;
 mod cert;
 mod hybrid;
 mod inputs;

@@ -54,7 +54,7 @@ fn a_file_that_does_not_fit_leaves_the_old_ones() {
         .current_dir(&folder.0);
     let output = shell.output().unwrap();
     assert!(
-        String::from_utf8_lossy(&output.stderr).contains("cannot write pki/ca.pem"),
+        String::from_utf8_lossy(&output.stderr).contains("cannot write pki/cert.pem"),
         "{output:?}"
     );
     assert_eq!(folder.snapshot(), before);
@@ -105,29 +105,4 @@ fn revocations_at_once_are_all_kept_and_so_is_the_mode() {
         6
     );
     assert_eq!(list.metadata().unwrap().permissions().mode() & 0o777, 0o640);
-}
-
-#[test]
-fn undoing_an_interrupted_update_overwrites_nothing() {
-    let folder = Folder::new();
-    folder.run(NEW);
-    let before = folder.snapshot();
-    let path = |name: &str| folder.0.path().join("pki").join(name);
-    for part in ["old", "new", "sums"] {
-        fs::create_dir_all(path(".optls-update").join(part)).unwrap();
-    }
-    fs::rename(path("ca-key.pem"), path(".optls-update/old/ca-key.pem")).unwrap();
-    folder.write("pki/.optls-update/new/cert.pem", "not yet in place");
-    folder.write("pki/.optls-update/sums/ca-key.pem", [0; 32]);
-    folder.write("pki/ca-key.pem", "put here since");
-    folder.refuses(
-        &format!("{NEW} --force"),
-        1,
-        "ca-key.pem has been written since",
-    );
-    assert_eq!(folder.read("pki/ca-key.pem"), "put here since");
-
-    fs::remove_file(path("ca-key.pem")).unwrap();
-    folder.run("cert issue --ca pki --algorithm ed25519 --name a.test --out site");
-    assert_eq!(folder.snapshot(), before);
 }

@@ -44,7 +44,7 @@ fn connect_refuses_what_it_was_not_told_to_trust() {
         "not valid for name",
     );
 
-    folder.succeeds("key new --set ctidh-512 --out other.pem", "");
+    folder.succeeds("key new --hybrid --set ctidh-512 --out other.pem", "");
     for (key, pin) in [("key.pem", "right.pem"), ("other.pem", "wrong.pem")] {
         let public = folder.succeeds(&format!("key public {key}"), "PUBLIC KEY");
         std::fs::write(folder.path(pin), public).unwrap();

@@ -14,6 +14,7 @@ use crate::support::*;
 fn either_side_can_allow_only_some_exchanges_or_hybrid_keys() {
     let folder = Folder::new();
     let flags = "--ca ca.pem --set ctidh-512";
+    folder.succeeds("cert new --plain --out . --force", "");
     let plain = folder.serve("--exchange csidh,x25519-csidh");
     let connect = |options| plain.connect(&format!("{flags} {options}"));
     folder.succeeds(&connect("--exchange csidh"), "exchange: csidh\nkey: plain");
@@ -51,7 +52,7 @@ fn a_certified_client_may_send_everything_and_close_before_the_server_has_verifi
     let alice = Identity::from_files(folder.path("alice/cert.pem"), folder.path("alice/key.pem"));
     let builder = Connector::builder(Trust::from_file(folder.path("ca.pem")).unwrap());
     let builder = builder
-        .sets(["ctidh-512".parse().unwrap()])
+        .sets(["ctidh-512".parse::<rustls_optls::nike::Set>().unwrap()])
         .resumption(false);
     let connector = builder
         .identity(alice.unwrap())
@@ -76,7 +77,7 @@ fn a_certified_client_may_send_everything_and_close_before_the_server_has_verifi
 }
 
 #[test]
-fn an_overdue_list_is_a_warning_or_a_refusal() {
+fn an_overdue_list_is_refused_unless_allowed() {
     let folder = Folder::new();
     let ca = folder.authority();
     let [start, end] = [120, 60].map(|age| SystemTime::now() - Duration::from_secs(age));
@@ -85,9 +86,13 @@ fn an_overdue_list_is_a_warning_or_a_refusal() {
 
     let server = folder.serve("");
     let connect = server.connect("--ca ca.pem --set ctidh-512 --crl crl.pem");
-    let output = folder.command(&connect).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    assert!(String::from_utf8_lossy(&output.stderr).starts_with("warning: "));
+    let allowed = folder
+        .command(&format!("{connect} --allow-overdue-crl"))
+        .output()
+        .unwrap();
+    assert!(allowed.status.success(), "{allowed:?}");
+    assert!(String::from_utf8_lossy(&allowed.stderr).starts_with("warning: "));
+    folder.fails(&connect, 1, "expired");
     folder.fails(&format!("{connect} --refuse-overdue-crl"), 1, "expired");
 }
 

@@ -267,3 +267,15 @@ fn a_servers_expiry_closes_no_connection_but_its_revocation_then_does() {
     let leaf = Leaf::server(["localhost"]).unwrap();
     outlives_its_certificate("cert.pem", &leaf, |[_, tunnel]| tunnel);
 }
+
+#[test]
+fn a_fallback_certificate_of_the_wrong_role_is_not_reloaded() {
+    let folder = Folder::new();
+    let issue = "cert issue --ca . --algorithm p256 --name localhost --out web --force";
+    folder.succeeds(issue, "");
+    let server = folder.serve("--fallback-cert web/cert.pem --fallback-key web/key.pem");
+    folder.succeeds(&format!("{issue} --client"), "");
+    assert!(reload(&server).contains("is not a server's"));
+    folder.succeeds(issue, "");
+    assert!(reload(&server).contains("reloaded"));
+}

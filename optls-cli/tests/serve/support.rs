@@ -99,7 +99,7 @@ impl Folder {
 
     pub fn connector(&self) -> Connector {
         let builder = Connector::builder(Trust::from_file(self.path("ca.pem")).unwrap());
-        let builder = builder.sets(["ctidh-512".parse().unwrap()]);
+        let builder = builder.sets(["ctidh-512".parse::<rustls_optls::nike::Set>().unwrap()]);
         let builder = builder.background_refill(false).handshake_timeout(LONG);
         builder.build().unwrap()
     }

@@ -10,86 +10,99 @@ use rustls_pq::Authority;
 use zeroize::Zeroizing;
 
 use crate::exit::Usage;
-use crate::files::{Access, Lock, Output};
+use crate::files::{self, Access, Lock, Output};
 use crate::output;
 
 pub const CA: &str = "ca.pem";
-pub const CA_KEY: &str = "ca-key.pem";
+pub const CA_KEY: &str = files::CA_KEY;
+pub const CERTIFICATE: &str = "cert.pem";
+pub const KEY: &str = "key.pem";
 
 #[derive(clap::Args)]
 pub struct Folder {
     /// The folder to write to; it is made if need be
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
-    /// Replace files that exist
+    pub out: PathBuf,
+    /// Replace files that exist, but never a CA's
     #[arg(long)]
     force: bool,
 }
 
-/// A file to write.
-pub struct Entry {
-    pub name: String,
-    pem: Zeroizing<String>,
-    access: Access,
-}
-
 impl Folder {
-    /// Writes the files and prints their paths. They change together or not at all.
-    ///
+    pub fn lock(&self) -> Result<Lock> {
+        fs::create_dir_all(&self.out)
+            .with_context(|| format!("cannot make the folder {}", self.out.display()))?;
+        Lock::for_folder(&self.out)
+    }
+
     /// Not even `--force` replaces one of `inputs`.
-    pub fn write(&self, entries: &[Entry], inputs: &[&Path]) -> Result<()> {
-        let inputs = Vec::from_iter(inputs.iter().filter_map(|input| input.canonicalize().ok()));
-        let paths = Vec::from_iter(entries.iter().map(|entry| self.out.join(&entry.name)));
-        for path in &paths {
+    pub fn check_inputs(&self, outputs: &[Output], inputs: &[&Path]) -> Result<()> {
+        let inputs = Vec::from_iter(inputs.iter().flat_map(|input| input.canonicalize()));
+        for path in self.paths(outputs) {
             if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
                 let problem = "is an input of this command; choose another folder for --out";
                 return Err(Usage(format!("{} {problem}", path.display())).into());
             }
         }
-        fs::create_dir_all(&self.out)
-            .with_context(|| format!("cannot make the folder {}", self.out.display()))?;
-        let outputs = paths.iter().zip(entries).map(|(path, entry)| Output {
-            path,
-            contents: entry.pem.as_bytes(),
-            access: entry.access,
-        });
-        Lock::for_folder(&self.out)?.write_all(&Vec::from_iter(outputs), self.force)?;
-        (paths.iter()).try_for_each(|path| output::print_line(path.display()))
+        Ok(())
+    }
+
+    /// Writes the files and prints their paths. They change together or not at all.
+    pub fn write(&self, lock: Lock, outputs: &[Output]) -> Result<()> {
+        (self.paths(outputs)).try_for_each(|path| files::refuse_existing(&path, self.force))?;
+        self.replace(lock, outputs)
+    }
+
+    /// Does what [`write`](Self::write) does, whatever the files hold now.
+    pub fn replace(&self, mut lock: Lock, outputs: &[Output]) -> Result<()> {
+        lock.write_all(outputs)?;
+        (self.paths(outputs)).try_for_each(|path| output::print_line(path.display()))
+    }
+
+    fn paths(&self, outputs: &[Output]) -> impl Iterator<Item = PathBuf> {
+        outputs.iter().map(|output| self.out.join(&output.name))
     }
 }
 
-impl Entry {
-    pub fn authority(authority: &Authority) -> [Self; 2] {
-        let key = Zeroizing::new(authority.key().to_der());
-        [
-            Self::secret_key(CA_KEY, &key),
-            Self::certificates(CA, &authority.chain()),
-        ]
-    }
+/// Whoever trusts `ca.pem` trusts every certificate in it. So those above the CA, which it needs to issue whole chains,
+/// go with its key.
+pub fn authority_files(prefix: &str, authority: &Authority) -> Vec<Output> {
+    let chain = authority.chain();
+    let key = Zeroizing::new(authority.key().to_der());
+    vec![
+        secret_key(format!("{prefix}{CA_KEY}"), &key, &chain[1..]),
+        certificates(format!("{prefix}{CA}"), &chain[..1]),
+    ]
+}
 
-    /// The key, if it is a new one, and the chain.
-    pub fn leaf(key: Option<&PrivateKeyDer<'_>>, chain: &[CertificateDer<'_>]) -> Vec<Self> {
-        let key = key.map(|key| Self::secret_key("key.pem", key));
-        Vec::from_iter(
-            key.into_iter()
-                .chain([Self::certificates("cert.pem", chain)]),
-        )
-    }
+/// The key, if it is a new one, and the chain.
+pub fn leaf_files(
+    prefix: &str,
+    key: Option<&PrivateKeyDer<'_>>,
+    chain: &[CertificateDer<'_>],
+) -> Vec<Output> {
+    let key = key.map(|key| secret_key(format!("{prefix}{KEY}"), key, &[]));
+    let chain = certificates(format!("{prefix}{CERTIFICATE}"), chain);
+    key.into_iter().chain([chain]).collect()
+}
 
-    fn secret_key(name: &str, key: &PrivateKeyDer<'_>) -> Self {
-        Self {
-            name: name.into(),
-            pem: to_pem("PRIVATE KEY", key.secret_der()).into(),
-            access: Access::Secret,
-        }
+fn secret_key(name: String, key: &PrivateKeyDer<'_>, issuers: &[CertificateDer<'_>]) -> Output {
+    let key = Zeroizing::new(to_pem("PRIVATE KEY", key.secret_der()));
+    Output {
+        name: name.into(),
+        contents: [key.as_bytes(), blocks(issuers).as_bytes()].concat().into(),
+        access: Access::Secret,
     }
+}
 
-    fn certificates(name: &str, chain: &[CertificateDer<'_>]) -> Self {
-        let blocks = chain.iter().map(|der| to_pem("CERTIFICATE", der));
-        Self {
-            name: name.into(),
-            pem: String::from_iter(blocks).into(),
-            access: Access::Public,
-        }
+fn certificates(name: String, chain: &[CertificateDer<'_>]) -> Output {
+    Output {
+        name: name.into(),
+        contents: blocks(chain).into_bytes().into(),
+        access: Access::Public,
     }
+}
+
+fn blocks(chain: &[CertificateDer<'_>]) -> String {
+    chain.iter().map(|der| to_pem("CERTIFICATE", der)).collect()
 }

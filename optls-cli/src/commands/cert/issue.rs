@@ -3,9 +3,9 @@
 use anyhow::Result;
 use rustls_pq::Leaf;
 
-use super::authority::Location;
 use super::days_parser;
 use super::folder::Folder;
+use super::signer::Location;
 use super::subject::KeyArgs;
 use crate::exit::Usage;
 
@@ -46,9 +46,13 @@ pub fn run(args: Args) -> Result<()> {
     };
     let signer = args.ca.load()?;
     let leaf = leaf.with_validity(signer.validity_for(args.days)?);
-    let entries = args.key.subject()?.certify(&signer.authority, &leaf)?;
+    let outputs = args
+        .key
+        .subject(&args.folder.out)?
+        .certify("", &signer.authority, &leaf)?;
     let inputs = Vec::from_iter(signer.files().into_iter().chain(args.key.file()));
-    args.folder.write(&entries, &inputs)
+    args.folder.check_inputs(&outputs, &inputs)?;
+    args.folder.write(args.folder.lock()?, &outputs)
 }
 
 /// Each of `names` may be a list with commas.

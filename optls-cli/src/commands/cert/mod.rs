@@ -1,16 +1,19 @@
 //! `optls cert`.
 
+mod algorithm;
 mod authority;
 mod folder;
 mod issue;
 mod new;
 mod revoke;
 mod show;
+mod signer;
 mod subject;
 
 /// Make certificates, authorities and revocation lists, and show what a file holds
 ///
-/// Files are read as PEM, DER or hex, and written as PEM. Secret keys get mode 0600.
+/// Files are read as PEM, DER or hex, and written as PEM. New secret keys get mode 0600, and a file that is replaced
+/// keeps its owner, group and mode.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -9,7 +9,7 @@ use base16ct::lower::encode_string as hex;
 use optls_files::{Document, FileKind, TrustSettings};
 use rustls::pki_types::CertificateDer;
 use rustls_optls::nike::PublicKey;
-use rustls_pq::{CertificateInfo, PublicKeyInfo, RevocationListInfo, Role, Validity};
+use rustls_pq::{CertificateInfo, PublicKeyInfo, RevocationListInfo, Validity};
 
 use super::subject::AnySecretKey;
 use crate::documents::File;
@@ -30,7 +30,7 @@ type Fields = Vec<(&'static str, String)>;
 
 pub fn run(args: Args) -> Result<()> {
     for path in &args.files {
-        let file = File::read(path)?;
+        let file = File::read_large(path)?;
         for document in file.documents.all() {
             let fields = file.blame(describe(document, file.documents.all().len() == 1))?;
             output::print_line(format_args!("{}: {}", path.display(), document.kind()))?;
@@ -43,10 +43,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn describe(document: &Document, is_alone: bool) -> Result<Fields> {
-    let (kind, remedy) = (
-        document.kind(),
-        document.kind().remedy().unwrap_or_default(),
-    );
+    let kind = document.kind();
+    let remedy = kind.remedy().unwrap_or_default();
     Ok(match kind {
         FileKind::Certificate => {
             let mut fields = certificate(&document.der().into())?;
@@ -58,12 +56,13 @@ fn describe(document: &Document, is_alone: bool) -> Result<Fields> {
             key(&PublicKeyInfo::from_der(&document.der().into())?),
         )],
         FileKind::SecretKey => vec![match AnySecretKey::from_document(document)? {
-            AnySecretKey::Optls(key) => ("key", key.name()),
+            AnySecretKey::Optls(key) => ("key", keys::name(key.set(), key.key_kind())),
             AnySecretKey::Other(public) => ("key", PublicKeyInfo::from_der(&public)?.algorithm),
         }],
         FileKind::RevocationList => {
             let info = RevocationListInfo::from_der(&document.der().into())?;
             let mut fields = vec![("issuer", info.issuer), ("valid", period(info.validity))];
+            fields.extend(info.number.map(|number| ("number", number.to_string())));
             fields.extend(
                 info.serial_numbers
                     .iter()
@@ -88,19 +87,11 @@ fn rejected(settings: TrustSettings) -> &'static str {
 
 fn certificate(der: &CertificateDer<'_>) -> Result<Fields> {
     let info = CertificateInfo::from_der(der)?;
-    let roles = [
-        (Role::Authority, "CA"),
-        (Role::Server, "server"),
-        (Role::Client, "client"),
-    ];
-    let roles = roles.iter().filter(|(role, _)| info.roles.contains(role));
+    let roles = Vec::from_iter(info.roles.iter().map(ToString::to_string));
     Ok(vec![
         ("subject", info.subject),
         ("names", info.names.join(", ")),
-        (
-            "role",
-            Vec::from_iter(roles.map(|(_, name)| *name)).join(", "),
-        ),
+        ("role", roles.join(", ")),
         ("key", key(&info.public_key)),
         ("valid", period(info.validity)),
         ("issuer", info.issuer),

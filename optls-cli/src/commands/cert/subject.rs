@@ -3,35 +3,38 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use optls_files::{Document, Documents, FileKind, FormatError, Input};
 use rustls::pki_types::{PrivateKeyDer, SubjectPublicKeyInfoDer};
-use rustls_optls::HybridPublicKey;
 use rustls_optls::nike::{self, KeyError, Options, PublicKey, SecretKey, Set};
 use rustls_pq::{
-    Authority, Kem, KemPublicKey, KemSecretKey, KeyKind, Leaf, PublicKeyInfo, SignatureAlgorithm,
+    Authority, CertificateInfo, KemPublicKey, KemSecretKey, KeyKind, Leaf, PublicKeyInfo, Role,
     SigningKey,
 };
 use zeroize::Zeroizing;
 
-use super::folder::Entry;
+use super::algorithm::Algorithm;
+use super::folder::{CERTIFICATE, KEY, leaf_files};
 use crate::arguments::set_parser;
-use crate::documents;
+use crate::documents::{self, File};
+use crate::files::Output;
 use crate::keys;
 
 type Spki = SubjectPublicKeyInfoDer<'static>;
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
-    /// The parameter set of a new key or a bare one [default: as for `optls key new`]
+    /// The parameter set of a new key or a bare one [default: that of the folder's old key, or as for `optls key new`]
     #[arg(long, value_parser = set_parser(), ignore_case = true)]
     set: Option<Set>,
-    /// Make a hybrid key, with X25519 beside the set; or demand that the given key is one
+    /// Make a hybrid key, with X25519 beside the set, or demand that the given key is one [default in a new folder]
     #[arg(long)]
     hybrid: bool,
+    /// Make a plain key, without X25519, or demand that the given key is one
+    #[arg(long, conflicts_with = "hybrid")]
+    plain: bool,
     /// Make another kind of key instead: a KEM key for KEMTLS, or a signature key for TLS 1.3
-    #[arg(long, value_parser = algorithm_parser(), ignore_case = true)]
-    #[arg(conflicts_with_all = ["set", "hybrid", "key", "public_key"])]
+    #[arg(long, value_parser = Algorithm::parser(), ignore_case = true)]
+    #[arg(conflicts_with_all = ["set", "hybrid", "plain", "key", "public_key"])]
     algorithm: Option<Algorithm>,
     /// Certify this secret key, and write no key.pem
     #[arg(long, value_name = "FILE", conflicts_with = "public_key")]
@@ -41,33 +44,29 @@ pub struct KeyArgs {
     public_key: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Algorithm {
-    Optls { set: Set, hybrid: bool },
-    Kem(Kem),
-    Signature(SignatureAlgorithm),
-}
-
 pub struct Subject {
     public_key: Spki,
     new_secret_key: Option<Zeroizing<PrivateKeyDer<'static>>>,
 }
 
 impl KeyArgs {
-    pub fn subject(&self) -> Result<Subject> {
+    /// `folder` is where its files are to go.
+    pub fn subject(&self, folder: &Path) -> Result<Subject> {
         let Some(file) = self.file() else {
-            let (set, hybrid) = (self.set.unwrap_or_default(), self.hybrid);
-            return Subject::generate(self.algorithm.unwrap_or(Algorithm::Optls { set, hybrid }));
+            return Subject::generate(self.algorithm_in(folder));
         };
         let public_key = match self.key {
             Some(_) => public_half(&documents::input(file)?, self.set)?,
             None => validated(&documents::input(file)?, self.set)?,
         };
-        ensure!(
-            !self.hybrid || HybridPublicKey::from_spki_der(&public_key).is_ok(),
-            "{}: --hybrid was given, but this is no hybrid key",
-            file.display()
-        );
+        if let Some(wanted) = self.kind() {
+            let found = PublicKey::from_spki_der(&public_key).map(|key| key.key_kind());
+            ensure!(
+                found.is_ok_and(|found| found == wanted),
+                "{}: --{wanted} was given, but this is no {wanted} key",
+                file.display()
+            );
+        }
         Ok(Subject {
             public_key,
             new_secret_key: None,
@@ -77,23 +76,47 @@ impl KeyArgs {
     pub fn file(&self) -> Option<&Path> {
         self.key.as_deref().or(self.public_key.as_deref())
     }
+
+    /// What the flags leave open stays as it is in `folder`.
+    fn algorithm_in(&self, folder: &Path) -> Algorithm {
+        let old = || Algorithm::of(&old_key(folder)?);
+        let (set, kind) = match self.algorithm.or_else(old) {
+            Some(Algorithm::Optls(set, kind)) => (set, kind),
+            Some(other) if self.set.is_none() && self.kind().is_none() => return other,
+            _ => (Set::default(), nike::KeyKind::Hybrid),
+        };
+        Algorithm::Optls(self.set.unwrap_or(set), self.kind().unwrap_or(kind))
+    }
+
+    fn kind(&self) -> Option<nike::KeyKind> {
+        let hybrid = self.hybrid.then_some(nike::KeyKind::Hybrid);
+        hybrid.or(self.plain.then_some(nike::KeyKind::Plain))
+    }
+}
+
+/// The key of the leaf in `folder`, by its certificate or else by its secret half.
+fn old_key(folder: &Path) -> Option<PublicKeyInfo> {
+    let regular = |name| Some(folder.join(name)).filter(|path| path.is_file());
+    let certified = || {
+        let file = File::read(&regular(CERTIFICATE)?).ok()?;
+        let chain = file.documents.of_kind(FileKind::Certificate);
+        let mut infos = chain.flat_map(|each| CertificateInfo::from_der(&each.der().into()));
+        let leaf = infos.find(|info| info.roles != [Role::Authority])?;
+        Some(leaf.public_key)
+    };
+    certified().or_else(|| {
+        let public_key = public_half(&documents::input(&regular(KEY)?).ok()?, None).ok()?;
+        PublicKeyInfo::from_der(&public_key).ok()
+    })
 }
 
 impl Subject {
     pub fn generate(algorithm: Algorithm) -> Result<Self> {
         let (public_key, secret_key) = match algorithm {
-            Algorithm::Optls { set, hybrid } => {
-                let kind = if hybrid {
-                    nike::KeyKind::Hybrid
-                } else {
-                    nike::KeyKind::Plain
-                };
+            Algorithm::Optls(set, kind) => {
                 let key = SecretKey::generate(set, kind)?;
-                let public_key = certifiable(&key.public_key()?)?;
-                (
-                    public_key,
-                    PrivateKeyDer::Pkcs8(key.to_pkcs8_der().to_vec().into()),
-                )
+                let der = PrivateKeyDer::Pkcs8(key.to_pkcs8_der().to_vec().into());
+                (certifiable(&key.public_key()?)?, der)
             }
             Algorithm::Kem(kem) => {
                 let key = KemSecretKey::generate(kem)?;
@@ -110,9 +133,10 @@ impl Subject {
         })
     }
 
-    pub fn certify(&self, authority: &Authority, leaf: &Leaf) -> Result<Vec<Entry>> {
+    /// The leaf's files, whose names start with `prefix`.
+    pub fn certify(&self, prefix: &str, authority: &Authority, leaf: &Leaf) -> Result<Vec<Output>> {
         let chain = authority.issue(leaf, &self.public_key)?;
-        Ok(Entry::leaf(self.new_secret_key.as_deref(), &chain))
+        Ok(leaf_files(prefix, self.new_secret_key.as_deref(), &chain))
     }
 }
 
@@ -194,12 +218,4 @@ fn with_only_key<T>(
         Err(error) => Err(error.into()),
     };
     key.with_context(|| input.path().display().to_string())
-}
-
-fn algorithm_parser() -> impl TypedValueParser<Value = Algorithm> {
-    let kems = Kem::ALL.iter().map(|kem| kem.name());
-    let signatures = SignatureAlgorithm::ALL.iter().map(|each| each.name());
-    PossibleValuesParser::new(kems.chain(signatures)).try_map(|name| {
-        (name.parse().map(Algorithm::Kem)).or_else(|_| name.parse().map(Algorithm::Signature))
-    })
 }
