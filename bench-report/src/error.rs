@@ -28,8 +28,7 @@ pub enum Error {
         "nothing to compare: the two sides share no row with successful samples, and no set with speeds"
     )]
     NothingInCommon,
-    #[error("will not replace {}, since it is a link, or no regular file", .0.display())]
-    NoRegularFile(PathBuf),
+
     #[error("will not replace {}, since the report is made from it", .0.display())]
     OwnInput(PathBuf),
     #[error("will not replace {}, since no report wrote it", .0.display())]

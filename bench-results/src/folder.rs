@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use optls_files::Access;
 
 use crate::results::{CAPACITY_FILE, RECORD_FILE, SAMPLES_FILE, TIMELINES_FILE};
 use crate::timeline::Timelines;
@@ -155,15 +156,9 @@ impl Folder {
     }
 
     fn replace(&self, name: &str, json: serde_json::Result<String>) -> Result<(), Error> {
-        let (draft, path) = (self.path.join(format!(".{name}.new")), self.path.join(name));
-        let write = || {
-            // What is in the draft's place is left from a kill, or is a link that must not be followed.
-            let _ = fs::remove_file(&draft);
-            File::create_new(&draft)?.write_all((json? + "\n").as_bytes())?;
-            fs::rename(&draft, &path)
-        };
-        let written = write().inspect_err(|_| drop(fs::remove_file(&draft)));
-        written.map_err(Error::io(&path))
+        let path = self.path.join(name);
+        let write = || optls_files::write(&path, json? + "\n", Access::Public);
+        write().map_err(Error::io(&path))
     }
 }
 

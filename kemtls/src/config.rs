@@ -10,7 +10,7 @@ use rustls::{KeyLog, NoKeyLog, RootCertStore, Tls13CipherSuite};
 use rustls_pq::{Kem, KemSecretKey};
 
 use crate::Error;
-use crate::handshake::Identity;
+use crate::identity::Identity;
 use crate::key_schedule::KEY_LEN;
 
 /// A client's algorithms, and whom it trusts. Clones are cheap.
@@ -30,8 +30,7 @@ impl ClientConfig {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidConfig`] if `roots` is empty, or if the provider has no key exchange, or no TLS 1.3 cipher suite
-    /// with 256-bit keys.
+    /// [`Error::NoRoots`] if `roots` is empty, and [`Error::UnfitProvider`].
     pub fn new(
         provider: impl Into<Arc<CryptoProvider>>,
         roots: impl Into<Arc<RootCertStore>>,
@@ -39,7 +38,7 @@ impl ClientConfig {
         let provider = provider.into();
         let verifier = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone())
             .build()
-            .map_err(|_| Error::InvalidConfig("there is no trusted root"))?;
+            .map_err(|_| Error::NoRoots)?;
         Self::with_verifier(provider, verifier)
     }
 
@@ -47,7 +46,7 @@ impl ClientConfig {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidConfig`] if the provider has no key exchange, or no TLS 1.3 cipher suite with 256-bit keys.
+    /// [`Error::UnfitProvider`] if the provider has no key exchange, or no TLS 1.3 cipher suite with 256-bit keys.
     pub fn with_verifier(
         provider: impl Into<Arc<CryptoProvider>>,
         verifier: Arc<dyn ServerCertVerifier>,
@@ -64,12 +63,10 @@ impl ClientConfig {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidConfig`] if `kems` is empty.
+    /// [`Error::NoCertifiedKem`] if `kems` is empty.
     pub fn with_certified_kems(mut self, kems: &[Kem]) -> Result<Self, Error> {
         if kems.is_empty() {
-            return Err(Error::InvalidConfig(
-                "no KEM is allowed for the server's key",
-            ));
+            return Err(Error::NoCertifiedKem);
         }
         self.certified_kems = kems.into();
         Ok(self)
@@ -84,7 +81,7 @@ impl ClientConfig {
     ///
     /// # Errors
     ///
-    /// - [`Error::InvalidConfig`] if `chain` is empty.
+    /// - [`Error::EmptyChain`] if `chain` is empty.
     /// - [`Error::CertificateUnfit`] if a certificate is malformed, or the first holds no KEM key.
     /// - [`Error::MessageTooLarge`] if the chain does not fit into [`MAX_MESSAGE_LEN`](crate::MAX_MESSAGE_LEN) bytes.
     pub fn with_known_server(mut self, chain: Vec<CertificateDer<'static>>) -> Result<Self, Error> {
@@ -116,8 +113,7 @@ impl ServerConfig {
     ///
     /// # Errors
     ///
-    /// - [`Error::InvalidConfig`] if `chain` is empty, or if the provider has no key exchange, or no TLS 1.3 cipher
-    ///   suite with 256-bit keys.
+    /// - [`Error::EmptyChain`] and [`Error::UnfitProvider`].
     /// - [`Error::CertificateUnfit`] if a certificate is malformed, or the first is not for `key`.
     /// - [`Error::MessageTooLarge`] if the chain does not fit into [`MAX_MESSAGE_LEN`](crate::MAX_MESSAGE_LEN) bytes.
     pub fn new(
@@ -155,13 +151,8 @@ impl Crypto {
     fn new(provider: Arc<CryptoProvider>) -> Result<Self, Error> {
         let key_log = Arc::new(NoKeyLog);
         let crypto = Self { provider, key_log };
-        if crypto.provider.kx_groups.is_empty() {
-            return Err(Error::InvalidConfig("the provider has no key exchange"));
-        }
-        if crypto.suites().next().is_none() {
-            return Err(Error::InvalidConfig(
-                "the provider has no TLS 1.3 cipher suite with 256-bit keys",
-            ));
+        if crypto.provider.kx_groups.is_empty() || crypto.suites().next().is_none() {
+            return Err(Error::UnfitProvider);
         }
         Ok(crypto)
     }

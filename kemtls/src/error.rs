@@ -8,9 +8,18 @@ use rustls::{AlertDescription, CertificateError, ContentType, HandshakeType};
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The configuration cannot work.
-    #[error("invalid configuration: {0}")]
-    InvalidConfig(&'static str),
+    /// The client was given no root to trust.
+    #[error("there is no trusted root")]
+    NoRoots,
+    /// The client would accept no certificate.
+    #[error("no KEM is allowed for the server's key")]
+    NoCertifiedKem,
+    /// The chain has no certificate.
+    #[error("the chain is empty")]
+    EmptyChain,
+    /// The provider lacks what every handshake needs.
+    #[error("the provider has no key exchange, or no TLS 1.3 cipher suite with 256-bit keys")]
+    UnfitProvider,
     /// The peer ended the connection with an alert.
     #[error("the peer sent the alert {0:?}")]
     AlertReceived(AlertDescription),
@@ -72,10 +81,10 @@ impl Error {
     pub fn alert(&self) -> Option<AlertDescription> {
         use AlertDescription as Alert;
         Some(match self {
-            Self::InvalidConfig(_)
-            | Self::AlertReceived(_)
-            | Self::Truncated
-            | Self::NotWritable => return None,
+            Self::NoRoots | Self::NoCertifiedKem | Self::EmptyChain | Self::UnfitProvider => {
+                return None;
+            }
+            Self::AlertReceived(_) | Self::Truncated | Self::NotWritable => return None,
             Self::Malformed(_) | Self::MessageTooLarge(_) => Alert::DecodeError,
             Self::RecordTooLarge(_) => Alert::RecordOverflow,
             Self::UnexpectedRecord(_) | Self::UnexpectedMessage(_) => Alert::UnexpectedMessage,

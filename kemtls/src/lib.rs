@@ -4,6 +4,7 @@ mod config;
 mod connection;
 mod error;
 mod handshake;
+mod identity;
 mod key_schedule;
 mod record;
 mod stream;

@@ -1,7 +1,6 @@
 //! A connection over a blocking transport.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::time::Instant;
 
 use crate::{Connection, Summary};
 
@@ -21,8 +20,6 @@ pub struct Stream<T> {
     transport: T,
     /// Output that the transport has yet to take.
     unsent: Vec<u8>,
-    finished_sent_at: Option<Instant>,
-    finished_verified_at: Option<Instant>,
 }
 
 impl<T: Read + Write> Stream<T> {
@@ -32,8 +29,6 @@ impl<T: Read + Write> Stream<T> {
             connection,
             transport,
             unsent: Vec::new(),
-            finished_sent_at: None,
-            finished_verified_at: None,
         }
     }
 
@@ -70,16 +65,6 @@ impl<T: Read + Write> Stream<T> {
         self.send()
     }
 
-    /// When the transport had taken our Finished.
-    pub fn finished_sent_at(&self) -> Option<Instant> {
-        self.finished_sent_at
-    }
-
-    /// When the peer's Finished had been verified.
-    pub fn finished_verified_at(&self) -> Option<Instant> {
-        self.finished_verified_at
-    }
-
     /// The connection, for its [`summary`](Connection::summary).
     pub fn connection(&self) -> &Connection {
         &self.connection
@@ -107,11 +92,7 @@ impl<T: Read + Write> Stream<T> {
                 len => drop(self.unsent.drain(..len)),
             }
         }
-        self.transport.flush()?;
-        if self.connection.has_finished() {
-            self.finished_sent_at.get_or_insert_with(Instant::now);
-        }
-        Ok(())
+        self.transport.flush()
     }
 
     /// Reads once. The connection keeps any error of the protocol, and the next call reports it:
@@ -123,9 +104,6 @@ impl<T: Read + Write> Stream<T> {
             0 => self.connection.receive_end(),
             len => self.connection.receive(&buffer[..len]),
         };
-        if self.connection.summary().is_some() {
-            self.finished_verified_at.get_or_insert_with(Instant::now);
-        }
         if outcome.is_err() && self.send().is_err() {
             // The alert is a courtesy. Its loss must not hide the cause.
             self.unsent.clear();

@@ -66,7 +66,8 @@ fn survey(sandbox: &Sandbox, emulator: Emulator, links: &[Link]) -> Result<()> {
     let rate = bulk_rate(&Testbed::new(sandbox, link, emulator)?, link)?;
     println!("  {link}: a TCP transfer fills {:.2} Mbit/s", rate / 1e6);
 
-    let (link, sent) = (link.with("loss", "5%")?, 10_000);
+    let link = link.with("loss", "5%")?;
+    let sent = 10_000;
     let lost = lost_packets(&Testbed::new(sandbox, link, emulator)?, sent)?;
     let deviation = (sent as f64 * link.loss() * (1.0 - link.loss())).sqrt();
     println!(
@@ -105,7 +106,8 @@ fn bulk_rate(testbed: &Testbed, link: Link) -> io::Result<f64> {
 
 fn lost_packets(testbed: &Testbed, sent: usize) -> io::Result<usize> {
     let bind = |side: Side| testbed.run(side, move || UdpSocket::bind((side.address(), 0)));
-    let (client, server) = (bind(Side::Client)?, bind(Side::Server)?);
+    let client = bind(Side::Client)?;
+    let server = bind(Side::Server)?;
     client.connect(server.local_addr()?)?;
     server.set_read_timeout(Some(Duration::from_millis(500)))?;
     let counter = thread::spawn(move || std::iter::from_fn(|| server.recv(&mut [0]).ok()).count());

@@ -25,7 +25,9 @@ pub fn inflation(values: &[f64]) -> f64 {
     let block_len = values.len().div_ceil(MOST_BLOCKS);
     let blocks: Vec<_> = values.chunks_exact(block_len).filter_map(mean).collect();
 
-    let (mut sum, mut lags, mut previous) = (-autocovariance(&blocks, 0), 0, f64::INFINITY);
+    let mut sum = -autocovariance(&blocks, 0);
+    let mut lags = 0;
+    let mut previous = f64::INFINITY;
     while lags < blocks.len() / 4 {
         let pair = autocovariance(&blocks, lags) + autocovariance(&blocks, lags + 1);
         if pair <= 0.0 {

@@ -22,7 +22,8 @@ pub fn quantile(sorted: &[f64], fraction: f64) -> Option<f64> {
         return None;
     }
     let position = sorted.len().checked_sub(1)? as f64 * fraction;
-    let (below, above) = (sorted[position as usize], sorted[position.ceil() as usize]);
+    let below = sorted[position as usize];
+    let above = sorted[position.ceil() as usize];
     // Two infinities have no difference.
     if below == above {
         return Some(below);

@@ -123,7 +123,8 @@ fn drift_is_found_where_it_is_and_seldom_elsewhere() {
             Sequence::new(times).drift().unwrap().p_value < 0.01
         })
     };
-    let (steady, slowed) = (found(1.0), found(1.5));
+    let steady = found(1.0);
+    let slowed = found(1.5);
     println!("drift found in {steady}% of steady runs, and {slowed}% of the others");
     assert!(steady < 1.5 && slowed > 95.0);
 }

@@ -86,7 +86,8 @@ mod tests {
         let time = |index: usize| Duration::from_secs_f64(rows[index].2);
         let lane = |index: usize| Lane::new(rows[index].0, rows[index].1, time(index));
         let mut schedule = Schedule::new((0..rows.len()).map(lane).collect());
-        let (whole, mut now) = (schedule.time_left(), Duration::ZERO);
+        let whole = schedule.time_left();
+        let mut now = Duration::ZERO;
         let mut starts = vec![Vec::new(); rows.len()];
         while let Some((index, size)) = schedule.next() {
             starts[index].extend(vec![now.div_duration_f64(whole); size]);

@@ -17,7 +17,8 @@ fn handshake_between(client: &str, server: &str) -> Outcome<(ClientAccount, Acti
     let mut client = Client::new(&credentials)?;
     let mut once = async || {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let (address, server) = (listener.local_addr()?, server.clone());
+        let address = listener.local_addr()?;
+        let server = server.clone();
         client.protocol.prepare()?;
         server.prepare()?;
         let serving =

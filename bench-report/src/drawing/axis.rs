@@ -56,7 +56,8 @@ impl Axis {
     /// As [`Self::fitting`], but a linear axis begins near the least value.
     pub fn around(name: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
         let [least, most] = extremes(values);
-        let (fitting, margin) = (Self::fitting(name, [least, most]), (most - least) / 30.0);
+        let fitting = Self::fitting(name, [least, most]);
+        let margin = (most - least) / 30.0;
         match fitting.scale {
             Scale::Linear if least < most => {
                 Self::linear(fitting.name, least - margin, most + margin)

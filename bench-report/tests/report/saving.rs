@@ -57,16 +57,14 @@ fn reports_saved_at_once_do_not_mix() {
 fn a_link_is_not_followed_and_nothing_changes() {
     let [folder, outside] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     large().save(&folder).unwrap();
-    let (link, target) = (
-        folder.path().join("bytes.csv"),
-        outside.path().join("notes"),
-    );
+    let link = folder.path().join("bytes.csv");
+    let target = outside.path().join("notes");
     fs::write(&target, "mine").unwrap();
     fs::remove_file(&link).unwrap();
     std::os::unix::fs::symlink(&target, &link).unwrap();
     let before = contents(folder.path());
     let error = small().save(&folder).unwrap_err();
-    assert!(matches!(error, Error::NoRegularFile(path) if path == link));
+    assert!(matches!(error, Error::Files(bench_results::Error::Io { path, .. }) if path == link));
     assert!(contents(folder.path()) == before);
 }
 

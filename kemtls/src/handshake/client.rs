@@ -6,7 +6,8 @@ use rustls::Side;
 use rustls::crypto::{ActiveKeyExchange, SharedSecret};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 
-use super::{ExpectFinished, Identity, Next, Session, State, expect, key_exchange_failed};
+use super::{ExpectFinished, Next, Session, State, expect, key_exchange_failed};
+use crate::identity::Identity;
 use crate::key_schedule::{Epoch, KeySchedule};
 use crate::record::Records;
 use crate::wire::{
@@ -122,7 +123,8 @@ struct ExpectEncryptedExtensions {
 
 impl State for ExpectEncryptedExtensions {
     fn handle(self: Box<Self>, message: &Message, _: &mut Records) -> Result<Next, Error> {
-        let (mut session, target) = (self.session, self.target);
+        let mut session = self.session;
+        let target = self.target;
         message.parse_encrypted_extensions()?;
         session.received(message);
         match self.known_server {
@@ -202,7 +204,8 @@ impl Target {
 
     /// `chain` must not be empty.
     fn verify(&self, chain: &[CertificateDer<'_>]) -> Result<(), Error> {
-        let (verifier, now) = (&self.config.verifier, UnixTime::now());
+        let verifier = &self.config.verifier;
+        let now = UnixTime::now();
         match verifier.verify_server_cert(&chain[0], &chain[1..], &self.name, &[], now) {
             Ok(_) => Ok(()),
             Err(rustls::Error::InvalidCertificate(cause)) => Err(Error::CertificateRefused(cause)),

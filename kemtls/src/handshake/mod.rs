@@ -1,7 +1,7 @@
 //! The handshake, as states named for the message that they await, and the steps that they share.
 
 pub(crate) mod client;
-mod identity;
+
 pub(crate) mod server;
 
 use std::sync::Arc;
@@ -13,10 +13,10 @@ use rustls::{CipherSuite, NamedGroup, Side};
 use rustls_pq::Kem;
 
 use crate::Error;
+use crate::identity::Identity;
 use crate::key_schedule::{Epoch, KeySchedule};
 use crate::record::Records;
 use crate::wire::Message;
-pub(crate) use identity::Identity;
 
 /// What a completed handshake negotiated, and what it cost. Both sides report the same.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -137,10 +137,8 @@ impl State for ExpectFinished {
             session.send_finished(records)?;
         }
 
-        let (sent, received) = (
-            records.outgoing.handshake_bytes,
-            records.incoming.handshake_bytes,
-        );
+        let sent = records.outgoing.handshake_bytes;
+        let received = records.incoming.handshake_bytes;
         let (client_sent_bytes, server_sent_bytes) = match session.side {
             Side::Client => (sent, received),
             Side::Server => (received, sent),

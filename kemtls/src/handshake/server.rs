@@ -84,17 +84,13 @@ impl State for ExpectKemCiphertext {
 }
 
 /// The cipher suite, the key exchange, and the client's share for it.
-fn negotiate<'a>(
-    config: &ServerConfig,
-    hello: &ClientHello<'a>,
-) -> Result<
-    (
-        &'static Tls13CipherSuite,
-        &'static dyn SupportedKxGroup,
-        &'a [u8],
-    ),
-    Error,
-> {
+type Choice<'a> = (
+    &'static Tls13CipherSuite,
+    &'static dyn SupportedKxGroup,
+    &'a [u8],
+);
+
+fn negotiate<'a>(config: &ServerConfig, hello: &ClientHello<'a>) -> Result<Choice<'a>, Error> {
     if !hello.schemes.contains(&config.key.kem().scheme().into()) {
         return Err(Error::NothingInCommon("KEM for authentication"));
     }

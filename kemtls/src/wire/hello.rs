@@ -39,7 +39,8 @@ pub(crate) struct KnownCertificate<'a> {
 impl<'a> ClientHello<'a> {
     pub(crate) fn parse(message: &'a Message) -> Result<Self, Error> {
         message.read(HandshakeType::ClientHello, "ClientHello", |hello| {
-            let (_legacy_version, random) = (hello.u16()?, hello.array()?);
+            let _legacy_version = hello.u16()?;
+            let random = hello.array()?;
             let session_id = hello.vector::<1>()?;
             hello.require(session_id.len() <= MAX_SESSION_ID_LEN)?;
             let suites = hello.list::<2, _>(Reader::u16)?;
@@ -116,8 +117,10 @@ pub(crate) struct ServerHello<'a> {
 impl<'a> ServerHello<'a> {
     pub(crate) fn parse(message: &'a Message) -> Result<Self, Error> {
         message.read(HandshakeType::ServerHello, "ServerHello", |hello| {
-            let (legacy_version, random) = (hello.array()?, hello.array()?);
-            let (session_id, suite) = (hello.vector::<1>()?, hello.u16()?);
+            let legacy_version = hello.array()?;
+            let random = hello.array()?;
+            let session_id = hello.vector::<1>()?;
+            let suite = hello.u16()?;
             let compression = hello.array()?;
             let found = Extensions::read_of_hello(hello)?;
 
@@ -161,7 +164,8 @@ impl<'a> ServerHello<'a> {
 
 impl<'a> KeyShare<'a> {
     fn read(reader: &mut Reader<'a>) -> Result<Self, Error> {
-        let (group, bytes) = (reader.u16()?, reader.vector::<2>()?);
+        let group = reader.u16()?;
+        let bytes = reader.vector::<2>()?;
         Ok(Self { group, bytes })
     }
 

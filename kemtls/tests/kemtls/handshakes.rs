@@ -99,7 +99,8 @@ fn a_chain_longer_than_a_record_is_verified_and_counted() {
     let mut setup = Setup::new(Kem::MlKem512, SignatureAlgorithm::MlDsa87);
     for level in 0..3 {
         let key = SigningKey::generate(SignatureAlgorithm::MlDsa87).unwrap();
-        let (name, validity) = (format!("Level {level}"), Validity::days(1).unwrap());
+        let name = format!("Level {level}");
+        let validity = Validity::days(1).unwrap();
         setup.ca = setup.ca.intermediate(key, &name, validity).unwrap();
     }
     let leaf = Leaf::server(["localhost"]).unwrap();

@@ -93,8 +93,11 @@ impl Pair {
         position: usize,
         edit: impl FnOnce(&Wiretap, Vec<u8>) -> Vec<u8>,
     ) {
-        let (mut from, mut to) = (&mut self.client, &mut self.server);
-        let (mut edit, mut passed, mut silent_turns) = (Some(edit), 0, 0);
+        let mut from = &mut self.client;
+        let mut to = &mut self.server;
+        let mut edit = Some(edit);
+        let mut passed = 0;
+        let mut silent_turns = 0;
         while silent_turns < 2 {
             silent_turns += 1;
             for mut record in records(&from.take_output()) {
@@ -124,7 +127,8 @@ impl Pair {
 
 /// All data that has arrived.
 pub fn drain(connection: &mut Connection) -> Vec<u8> {
-    let (mut data, mut buffer) = (Vec::new(), [0; 4096]);
+    let mut data = Vec::new();
+    let mut buffer = [0; 4096];
     while let Ok(Some(len @ 1..)) = connection.read(&mut buffer) {
         data.extend(&buffer[..len]);
     }

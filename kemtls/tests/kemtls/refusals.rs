@@ -28,7 +28,8 @@ fn certificate_message(leaf: &CertificateDer<'_>) -> Vec<u8> {
 
 #[test]
 fn a_bad_chain_gets_its_alert_even_if_the_client_knew_it() {
-    let (now, day) = (SystemTime::now(), Duration::from_secs(86_400));
+    let now = SystemTime::now();
+    let day = Duration::from_secs(86_400);
     let expired = Validity::between(now - 2 * day, now - day).unwrap();
     let localhost = || Leaf::server(["localhost"]).unwrap();
     let stranger = rustls_pq::Authority::generate(Default::default(), "Stranger").unwrap();

@@ -19,7 +19,7 @@ fn over_tcp(pair: Pair) -> [Stream<TcpStream>; 2] {
 }
 
 #[test]
-fn a_megabyte_is_echoed_and_the_events_come_in_order() {
+fn a_megabyte_is_echoed() {
     let data = Vec::from_iter((0..1 << 20).map(|n: u32| (n % 251) as u8));
     for mode in Mode::BOTH {
         let [mut client, mut server] = over_tcp(Setup::small().pair(mode));
@@ -35,13 +35,6 @@ fn a_megabyte_is_echoed_and_the_events_come_in_order() {
         client.read_to_end(&mut reply).unwrap();
         server.join().unwrap().unwrap();
         assert!(reply == data);
-
-        let sent = client.finished_sent_at().unwrap();
-        let verified = client.finished_verified_at().unwrap();
-        match mode {
-            Mode::Plain => assert!(sent <= verified),
-            Mode::Predistributed => assert!(verified <= sent),
-        }
     }
 }
 

@@ -74,7 +74,8 @@ impl Key {
     }
 
     pub fn open(&self, record: &[u8]) -> Option<Plain> {
-        let (aad, mut sealed) = (aead::Aad::from(&record[..5]), record[5..].to_vec());
+        let aad = aead::Aad::from(&record[..5]);
+        let mut sealed = record[5..].to_vec();
         let inner = self
             .key
             .open_in_place(self.nonce(), aad, &mut sealed)

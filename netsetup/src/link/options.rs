@@ -60,15 +60,18 @@ impl Link {
                 self.round_trip_us =
                     within(micros()?, 0..=10_000_000, "a round trip is at most 10 s")?
             }
-            "rate" => (self.preset, self.rate) = (None, rate()?),
+            "rate" => {
+                self.preset = None;
+                self.rate = rate()?;
+            }
             "up" => self.directed_rates[0] = Some(rate()?),
             "down" => self.directed_rates[1] = Some(rate()?),
             "loss" => self.loss.mean_ppm = mean_loss()?,
             "uploss" => self.loss.directed_ppm[0] = Some(mean_loss()?),
             "downloss" => self.loss.directed_ppm[1] = Some(mean_loss()?),
             "burst" => {
-                let (length, allowed) =
-                    (units::thousandths(value)?, "a burst is 1 to 1000 packets");
+                let length = units::thousandths(value)?;
+                let allowed = "a burst is 1 to 1000 packets";
                 self.loss.burst_thousandths =
                     Some(within(length, 1000..=1_000_000, allowed)? as u32)
             }

@@ -129,7 +129,8 @@ impl Counter {
         let Some(segment) = frame.segment() else {
             return;
         };
-        let (port, sender) = (segment.client_port, frame.sender as usize);
+        let port = segment.client_port;
+        let sender = frame.sender as usize;
         let known_start = self.streams[sender].get(&port).map(|&(start, _)| start);
         if segment.syn && known_start != Some(segment.sequence) {
             self.streams[sender].insert(port, (segment.sequence, 0));
@@ -173,7 +174,8 @@ mod tests {
 
     #[test]
     fn repeats_are_counted_across_the_wrap_and_strangers_are_not() {
-        let (mut counter, start) = (Counter::default(), u32::MAX - 50);
+        let mut counter = Counter::default();
+        let start = u32::MAX - 50;
         for (port, offset, syn, len) in [
             (1, 0, true, 0),
             (1, 0, true, 0),

@@ -14,7 +14,7 @@ pub fn main() {
     if sandbox.best_emulator().unwrap() == Emulator::Netem {
         emulators.push(Emulator::Netem);
     } else {
-        println!("not run with netem: this kernel has none (see netem-in-qemu.sh)");
+        println!("NOT RUN with netem: this kernel has none (see netem-in-qemu.sh)");
         let refusal =
             Testbed::new(&sandbox, "4ms,10mbit".parse().unwrap(), Emulator::Netem).unwrap_err();
         assert!(refusal.to_string().contains("sch_netem"), "{refusal}");
@@ -32,7 +32,7 @@ pub fn main() {
         a_held_packet_is_probed_for(&testbed("20ms,10kbit").unwrap());
         super::tcpdump::counts_agree(&testbed("10ms,10mbit,loss=5%").unwrap());
         match testbed("4ms,10mbit,loss=20%,seed=7") {
-            Err(refusal @ Error::BeyondNetem(_)) => println!("not run with a seed: {refusal}"),
+            Err(refusal @ Error::BeyondNetem(_)) => println!("NOT RUN with a seed: {refusal}"),
             first => {
                 let second = testbed("4ms,10mbit,loss=20%,seed=7");
                 let [first, second] = [first, second]

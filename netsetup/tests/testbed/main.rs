@@ -6,7 +6,7 @@ fn main() {
         netsetup::Sandbox::enter(),
         Err(netsetup::Error::UnsupportedSystem)
     ));
-    println!("not run: the testbed needs Linux");
+    println!("NOT RUN: the testbed needs Linux");
 }
 
 #[cfg(target_os = "linux")]

@@ -11,7 +11,7 @@ use super::linux::connect;
 pub fn counts_agree(testbed: &Testbed) {
     let sides = [Side::Client, Side::Server];
     let [Some(at_client), Some(at_server)] = sides.map(|side| Tcpdump::start(testbed, side)) else {
-        return println!("not run against tcpdump: it is not installed, or may not capture here");
+        return println!("NOT RUN against tcpdump: it is not installed, or may not capture here");
     };
     let capture = testbed.capture().unwrap();
     let (mut client, mut server) = connect(testbed);
@@ -89,7 +89,8 @@ impl Tcpdump {
 fn retransmitted_segments() -> u64 {
     let table = std::fs::read_to_string("/proc/thread-self/net/snmp").unwrap();
     let mut rows = table.lines().filter(|line| line.starts_with("Tcp:"));
-    let (names, values) = (rows.next().unwrap(), rows.next().unwrap());
+    let names = rows.next().unwrap();
+    let values = rows.next().unwrap();
     let mut columns = names.split(' ').zip(values.split(' '));
     let (_, count) = columns.find(|&(name, _)| name == "RetransSegs").unwrap();
     count.parse().unwrap()

@@ -32,7 +32,8 @@ fn every_protocol_serves_a_crowd() {
     run(folder, &format!("bench {plan} --shard 2/2 --out 2"));
 
     // As if a full disk had stopped the first part in its last level.
-    let (file, record) = (folder.join("1/capacity.jsonl"), folder.join("1/run.json"));
+    let file = folder.join("1/capacity.jsonl");
+    let record = folder.join("1/run.json");
     let whole = fs::read(&file).unwrap();
     fs::write(&file, &whole[..whole.len() - 20]).unwrap();
     let mut unfinished = crate::json(&record);

@@ -107,9 +107,11 @@ fn every_kind_of_case_has_its_bytes_and_round_trips() {
     );
     assert!(printed.contains("OPTLS mutual"), "{printed}");
 
-    let (times, bytes) = (table(folder, "detailed"), table(folder, "bytes"));
+    let times = table(folder, "detailed");
+    let bytes = table(folder, "bytes");
     for (index, (case, kex, auth, round_trips)) in CASES.into_iter().enumerate() {
-        let (times, bytes) = (&times[index], &bytes[index]);
+        let times = &times[index];
+        let bytes = &bytes[index];
         assert_eq!(
             [&times["count"], &times["failed"]],
             [2, 0],

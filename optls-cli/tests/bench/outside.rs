@@ -30,7 +30,8 @@ fn plan() -> Option<String> {
 fn openssl_has_our_bytes_and_round_trips() {
     let Some(plan) = plan() else { return };
     let folder = tempfile::tempdir().unwrap();
-    let (folder, out) = (folder.path(), folder.path().join("run"));
+    let folder = folder.path();
+    let out = folder.join("run");
     fs::write(folder.join("plan.toml"), plan).unwrap();
     run(folder, "bench --plan plan.toml --pairs 2 --pcap --out run");
     let printed = run(folder, "bench --resume run --samples 3");

@@ -24,7 +24,9 @@ fn tshark_decrypts_the_pcap_and_finds_the_columns_in_it() {
     let out = folder.path().join("run");
     flights_arrive_before_they_are_read(&out);
     let Some(frames) = dissect(&out) else {
-        return println!("not run: tshark is not installed");
+        // The test runner does not capture this.
+        let note = b"NOT RUN: the captured handshakes, since tshark is not installed\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
     };
 
     let numbers = |name| -> Vec<f64> {

@@ -100,7 +100,8 @@ impl Handshake {
 
     fn client_hello(&mut self, mut body: Cursor<'_>) -> Option<()> {
         body.skip_to_cipher_suites()?;
-        let (_cipher_suites, _compression) = (body.vector(2)?, body.vector(1)?);
+        let _cipher_suites = body.vector(2)?;
+        let _compression = body.vector(1)?;
         for (kind, mut extension) in body.extensions()? {
             match kind {
                 // The shares have the layout of extensions, with a group for a type.
@@ -138,9 +139,11 @@ impl Handshake {
     }
 
     fn certificate(&mut self, mut body: Cursor<'_>, proof: &mut Proof) -> Option<()> {
-        let (_context, mut entries) = (body.vector(1)?, body.vector(3)?);
+        let _context = body.vector(1)?;
+        let mut entries = body.vector(3)?;
         while !entries.0.is_empty() {
-            let (der, _extensions) = (entries.vector(3)?, entries.vector(2)?);
+            let der = entries.vector(3)?;
+            let _extensions = entries.vector(2)?;
             let certificate = CertificateInfo::from_der(&der.0.into()).ok()?;
             self.auth_bytes += certificate.public_key.len + certificate.signature_len;
             proof.certificates += 1;
@@ -157,7 +160,8 @@ impl Handshake {
     }
 
     fn ciphertext(&mut self, mut body: Cursor<'_>) -> Option<()> {
-        let (_context_or_hash, ciphertext) = (body.vector(1)?, body.vector(2)?);
+        let _context_or_hash = body.vector(1)?;
+        let ciphertext = body.vector(2)?;
         self.auth_bytes += ciphertext.0.len();
         Some(())
     }
@@ -181,7 +185,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn extensions(&mut self) -> Option<Vec<(usize, Self)>> {
-        let (mut list, mut extensions) = (self.vector(2)?, Vec::new());
+        let mut list = self.vector(2)?;
+        let mut extensions = Vec::new();
         while !list.0.is_empty() {
             extensions.push((list.number(2)?, list.vector(2)?));
         }
@@ -189,7 +194,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_to_cipher_suites(&mut self) -> Option<()> {
-        let (_version_and_random, _session_id) = (self.take(2 + 32)?, self.vector(1)?);
+        let _version_and_random = self.take(2 + 32)?;
+        let _session_id = self.vector(1)?;
         Some(())
     }
 }

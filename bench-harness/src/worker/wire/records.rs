@@ -23,7 +23,8 @@ pub(super) fn messages(bytes: &[u8], secrets: &[Vec<u8>]) -> Option<Vec<RawMessa
         .iter()
         .map(|secret| TrafficKey::new(secret))
         .collect::<Option<_>>()?;
-    let (mut messages, mut pending) = (Vec::new(), Vec::new());
+    let mut messages = Vec::new();
+    let mut pending = Vec::new();
     let mut records = Cursor(bytes);
     while let Some(header) = records.0.get(..5)
         && let Some(payload) = records.take(3).and_then(|_| records.vector(2))

@@ -42,7 +42,8 @@ pub(super) fn bring_up(interface: &str, link: &Link) -> String {
 
 /// The line for [`ip`] that says where `side` is, so that nobody has to ask.
 pub(super) fn static_neighbour(side: Side, interface: &str) -> String {
-    let (address, hardware) = (side.address(), hardware_address(side));
+    let address = side.address();
+    let hardware = hardware_address(side);
     format!("neighbour add {address} lladdr {hardware} dev {interface} nud permanent")
 }
 

@@ -54,9 +54,11 @@ impl Network {
             netem::check_supported(&link)?;
         }
         let link = link.steady();
-        let (ends, middle) = ([Namespace::new()?, Namespace::new()?], Namespace::new()?);
+        let ends = [Namespace::new()?, Namespace::new()?];
+        let middle = Namespace::new()?;
         for side in Side::BOTH {
-            let (end, port) = (&ends[side as usize], PORTS[side as usize]);
+            let end = &ends[side as usize];
+            let port = PORTS[side as usize];
             iproute::add_veth(&middle, port, end, WIRE)?;
             iproute::ip(&middle, &[iproute::bring_up(port, &link)])?;
             configure_end(end, side, &link)?;
@@ -112,7 +114,8 @@ impl Network {
 }
 
 fn configure_end(namespace: &Namespace, side: Side, link: &Link) -> Result<(), Error> {
-    let (own, peer) = (side.address(), side.peer().address());
+    let own = side.address();
+    let peer = side.peer().address();
     let segments = link.initial_window();
     namespace
         .run(|| sys::disable_offloads(WIRE))

@@ -23,7 +23,8 @@ pub(crate) fn gain_privileges() -> Result<(), Error> {
     if held.effective.contains(needed) {
         return Ok(());
     }
-    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
+    let user = geteuid().as_raw();
+    let group = getegid().as_raw();
     unshare(CloneFlags::CLONE_NEWUSER).map_err(|error| {
         match fs::read_dir("/proc/self/task").map(Iterator::count) {
             Ok(2..) => Error::AlreadyThreaded,

@@ -40,7 +40,8 @@ impl Router {
     pub(super) fn new(namespace: Namespace) -> Result<Self, Error> {
         start_forwarding(&namespace)?;
         for side in Side::BOTH {
-            let (port, address) = (PORTS[side as usize], side.address());
+            let port = PORTS[side as usize];
+            let address = side.address();
             let script = [
                 // Each end takes the router for its peer.
                 format!("link set {port} address {}", hardware_address(side.peer())),
@@ -102,7 +103,8 @@ impl Router {
 
 /// netem's own limit also counts the packets on their way, so a queue is a second stage, with the rate.
 fn script(link: &Link, sender: Side) -> String {
-    let (port, rate) = (exit(sender), link.rate_from(sender));
+    let port = exit(sender);
+    let rate = link.rate_from(sender);
     let second_stage = link.queue().map(|packets| {
         format!(
             "\nqdisc replace dev {port} parent 1:1 handle 2: netem limit {packets} rate {rate}bit"

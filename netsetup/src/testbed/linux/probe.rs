@@ -20,7 +20,8 @@ pub(super) fn measure(ends: &[Namespace; 2], link: &Link) -> io::Result<Calibrat
     let patience = link.round_trip() + link.transmission_time(link.mtu()) + Duration::from_secs(2);
     let [client, server] = Side::BOTH
         .map(|side| ends[side as usize].run(move || UdpSocket::bind((side.address(), 0))));
-    let (client, server) = (client?, server?);
+    let client = client?;
+    let server = server?;
     for (socket, peer) in [(&client, &server), (&server, &client)] {
         socket.connect(peer.local_addr()?)?;
         socket.set_read_timeout(Some(patience))?;
@@ -120,7 +121,8 @@ impl<'a> Direction<'a> {
     }
 
     fn series(&mut self, count: usize, frame: usize, gap: Duration) -> io::Result<Vec<Trip>> {
-        let (first_serial, mut payload) = (self.next_serial, vec![0; frame - HEADERS]);
+        let first_serial = self.next_serial;
+        let mut payload = vec![0; frame - HEADERS];
         let mut departures = Vec::new();
         for _ in 0..count {
             payload[..2].copy_from_slice(&self.next_serial.to_le_bytes());
@@ -129,7 +131,8 @@ impl<'a> Direction<'a> {
             self.from.send(&payload)?;
             std::thread::sleep(gap);
         }
-        let (mut trips, mut serial) = (Vec::new(), [0; 2]);
+        let mut trips = Vec::new();
+        let mut serial = [0; 2];
         loop {
             let arrival = match stamps::receive(self.to, &mut serial) {
                 Ok((_, stamp)) => stamps::monotonic(stamp),

@@ -112,7 +112,8 @@ mod tests {
     /// The delay of each delivered frame in microseconds, for 1250-byte frames sent `gap_ms` apart.
     fn delays(link: &str, count: u32, gap_ms: u64) -> Vec<u128> {
         let link = format!("{link},seed=1").parse().unwrap();
-        let (mut queue, start) = (Queue::new(link, Side::Client), Instant::now());
+        let mut queue = Queue::new(link, Side::Client);
+        let start = Instant::now();
         let sent = |index: u32| start + Duration::from_millis(gap_ms) * index;
         for index in 0..count {
             let mut frame = [0; 1250];
@@ -200,7 +201,8 @@ mod tests {
 
     #[test]
     fn a_full_queue_says_so() {
-        let (mut queue, now) = (Queue::new(Link::CONTINENTAL, Side::Client), Instant::now());
+        let mut queue = Queue::new(Link::CONTINENTAL, Side::Client);
+        let now = Instant::now();
         let refused = (0..MOST_PACKETS + 3).filter(|_| queue.push(now, &[0]).is_err());
         assert_eq!(refused.count(), 3);
     }

@@ -37,7 +37,8 @@ pub(super) fn try_receive(
 
 /// A stamp is on the wall clock; its age carries it over to the monotonic one.
 pub(super) fn monotonic(stamp: SystemTime) -> Instant {
-    let (age, now) = (stamp.elapsed().unwrap_or_default(), Instant::now());
+    let age = stamp.elapsed().unwrap_or_default();
+    let now = Instant::now();
     now.checked_sub(age).unwrap_or(now)
 }
 
@@ -46,7 +47,8 @@ fn receive_with(
     buffer: &mut [u8],
     flags: MsgFlags,
 ) -> io::Result<(usize, SystemTime)> {
-    let (mut data, mut control) = ([IoSliceMut::new(buffer)], Control([0; 64]));
+    let mut data = [IoSliceMut::new(buffer)];
+    let mut control = Control([0; 64]);
     let descriptor = socket.as_fd().as_raw_fd();
     let message = recvmsg::<()>(descriptor, &mut data, Some(&mut control.0), flags)?;
     match message.cmsgs()?.next() {

@@ -1,3 +1,5 @@
+//! A server's certificates.
+
 use aws_lc_rs::digest::{Digest, SHA256, digest};
 use rustls::pki_types::CertificateDer;
 use rustls_pq::{CertificateInfo, KemPublicKey};
@@ -9,14 +11,14 @@ use crate::wire::Message;
 #[derive(Debug)]
 pub(crate) struct Identity {
     /// Never empty.
-    pub(super) chain: Vec<CertificateDer<'static>>,
+    pub(crate) chain: Vec<CertificateDer<'static>>,
     pub(crate) key: KemPublicKey,
     /// The chain as a Certificate message.
-    pub(super) message: Message,
+    pub(crate) message: Message,
     /// What KEMTLS-PDK calls the leaf.
-    pub(super) fingerprint: Digest,
+    pub(crate) fingerprint: Digest,
     /// The size of the chain's public keys and signatures.
-    pub(super) auth_bytes: usize,
+    pub(crate) auth_bytes: usize,
 }
 
 impl Identity {
@@ -24,7 +26,7 @@ impl Identity {
         let message = Message::certificate(&chain)?;
         let parsed: Result<Vec<_>, _> = chain.iter().map(CertificateInfo::from_der).collect();
         let parsed = parsed.map_err(Error::CertificateUnfit)?;
-        let leaf = (parsed.first()).ok_or(Error::InvalidConfig("the chain is empty"))?;
+        let leaf = (parsed.first()).ok_or(Error::EmptyChain)?;
         Ok(Self {
             key: KemPublicKey::from_der(&leaf.public_key.der).map_err(Error::CertificateUnfit)?,
             message,
