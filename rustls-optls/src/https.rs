@@ -108,8 +108,15 @@ where
         let connector = self.connector.clone();
         let opening = self.transport.call(uri);
         Box::pin(async move {
-            let io = TokioIo::new(opening.await.map_err(Into::into)?);
-            let stream = connector.connect(name, io).await?;
+            let mut unopened = None;
+            let dial = || async {
+                opening.await.map(TokioIo::new).map_err(|error| {
+                    unopened = Some(error.into());
+                    io::ErrorKind::NotConnected.into()
+                })
+            };
+            let stream = connector.connect_with(name, dial).await;
+            let stream = stream.map_err(|error| unopened.unwrap_or_else(|| error.into()))?;
             Ok(HttpsStream(TokioIo::new(stream)))
         })
     }

@@ -220,7 +220,8 @@ fn an_address_in_brackets_is_a_name() {
 
 #[test]
 fn connect_ends_its_connection_cleanly() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let service = thread::spawn(move || {
         let mut client = backend.accept();

@@ -10,7 +10,8 @@ use crate::support::*;
 
 #[test]
 fn a_broken_connection_delivers_what_it_had_and_is_reset() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let tunnel = folder.tunnel(&server, "");
     let (mut near, mut far) = backend.open(&tunnel);
@@ -60,7 +61,8 @@ fn a_failed_handshake_is_a_reset() {
 
 #[test]
 fn a_forged_record_gets_its_alert_and_what_came_before_is_delivered() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let mut ends = (secure(&folder.connector(), server.dial()), backend.accept());
     talk(&mut ends);
@@ -79,7 +81,8 @@ fn a_forged_record_gets_its_alert_and_what_came_before_is_delivered() {
 
 #[test]
 fn a_clients_reset_is_noticed_while_the_service_is_frozen() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&format!("{} --metrics 127.0.0.1:0", backend.flag()));
     let status = server.announced("metrics on ");
     let tunnel = folder.tunnel(&server, "");
@@ -97,7 +100,8 @@ fn a_clients_reset_is_noticed_while_the_service_is_frozen() {
 #[test]
 fn a_slow_reader_is_not_idle() {
     const LEN: u64 = 12 << 20;
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&format!("{} --idle-timeout 2s", backend.flag()));
     let tunnel = folder.tunnel(&server, "--idle-timeout 2s");
     let mut near = tunnel.dial();
@@ -113,7 +117,8 @@ fn a_slow_reader_is_not_idle() {
 
 #[test]
 fn idle_forwarded_connections_are_reset_at_both_ends() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     for (at_server, at_tunnel) in [("300ms", "0"), ("0", "300ms")] {
         let server = folder.serve(&format!("{} --idle-timeout {at_server}", backend.flag()));
         let tunnel = folder.tunnel(&server, &format!("--idle-timeout {at_tunnel}"));

@@ -13,7 +13,8 @@ use crate::support::*;
 
 #[test]
 fn either_direction_goes_on_after_the_other_has_ended() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let tunnel = folder.tunnel(&server, "");
     let (near, far) = backend.open(&tunnel);
@@ -30,7 +31,8 @@ fn either_direction_goes_on_after_the_other_has_ended() {
 
 #[test]
 fn a_slow_reader_holds_back_the_writer_and_loses_nothing() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let tunnel = folder.tunnel(&server, "");
     let (mut near, mut far) = backend.open(&tunnel);
@@ -54,7 +56,8 @@ fn a_slow_reader_holds_back_the_writer_and_loses_nothing() {
 
 #[test]
 fn a_socket_file_is_replaced_only_if_it_is_stale_and_removed_at_the_end() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let listen = |path| {
         let flags = "--name localhost --ca ca.pem --set ctidh-512";
@@ -97,7 +100,8 @@ fn clients_wait_while_a_unix_service_has_a_full_backlog() {
 
 #[test]
 fn all_four_sockets_have_keepalive() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let tunnel = folder.tunnel(&server, "");
     let (near, far) = backend.open(&tunnel);
@@ -124,9 +128,12 @@ fn all_four_sockets_have_keepalive() {
 
 #[test]
 fn a_cold_tunnel_loses_none_of_a_burst_and_computes_once() {
-    const COUNT: usize = 300;
-    let (folder, backend) = (Folder::new(), Backend::new());
-    let flags = "--metrics 127.0.0.1:0";
+    const COUNT: usize = 600;
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let folder = Folder::new();
+    let backend = Backend::new();
+    // Were all to connect at once, and only then wait for their tickets, many would be displaced.
+    let flags = "--max-handshakes 300 --metrics 127.0.0.1:0";
     let server = folder.serve(&format!("{} {flags}", backend.flag()));
     let status = server.announced("metrics on ");
     let tunnel = folder.tunnel(&server, "");

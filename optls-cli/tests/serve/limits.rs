@@ -77,7 +77,8 @@ fn a_low_limit_on_files_is_shared_out_after_those_that_were_inherited() {
 
 #[test]
 fn a_newcomer_within_its_share_waits_for_a_place() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     for (at_server, at_tunnel) in [(2, 9), (9, 2)] {
         let server = folder.serve(&format!("{} --max-connections {at_server}", backend.flag()));
         let tunnel = folder.tunnel(&server, &format!("--max-connections {at_tunnel}"));

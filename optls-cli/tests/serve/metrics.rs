@@ -53,7 +53,8 @@ fn silent_clients_do_not_block_the_port() {
 
 #[test]
 fn a_successor_takes_both_ports_while_the_old_process_drains() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     // No other test takes ports on this address.
     let serve = |listen: &str, status: &str| {
         let flags = format!("{} --grace-period 1h --metrics {status}", backend.flag());

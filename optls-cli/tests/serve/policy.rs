@@ -34,7 +34,8 @@ fn either_side_can_allow_only_some_exchanges_or_hybrid_keys() {
 
 #[test]
 fn only_clients_with_an_allowed_name_reach_the_service() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let flags = "--client-ca ca.pem --allow-name carol --allow-name alice";
     let server = folder.serve(&format!("{} {flags}", backend.flag()));
     let bob = folder.tunnel(&server, &folder.issue_client("bob"));
@@ -46,7 +47,8 @@ fn only_clients_with_an_allowed_name_reach_the_service() {
 
 #[test]
 fn a_certified_client_may_send_everything_and_close_before_the_server_has_verified_it() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     folder.issue_client("alice");
     let server = folder.serve(&format!("{} --client-ca ca.pem", backend.flag()));
     let alice = Identity::from_files(folder.path("alice/cert.pem"), folder.path("alice/key.pem"));

@@ -17,7 +17,8 @@ fn pass_data(tunnel: &Service, backend: &Backend) -> Vec<u8> {
 
 #[test]
 fn the_address_that_a_proxy_names_is_passed_on() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let server = folder.serve(&format!(
         "{} --accept-proxy --send-proxy v1",
         backend.flag()
@@ -44,7 +45,8 @@ fn the_address_that_a_proxy_names_is_passed_on() {
 fn an_ipv4_client_of_an_ipv6_socket_has_an_ipv4_header() {
     let mapped = "[::ffff:127.0.0.1]:0";
     TcpListener::bind(mapped).expect("this test needs IPv6 sockets");
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     for version in ["v1", "v2"] {
         let serve = SERVE.replace("127.0.0.1:0", mapped);
         let server = folder.start(&format!(
@@ -61,7 +63,8 @@ fn an_ipv4_client_of_an_ipv6_socket_has_an_ipv4_header() {
 
 #[test]
 fn the_service_learns_the_clients_name_and_protocol() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let flags = "--send-proxy --client-ca ca.pem --alpn h2,other";
     let server = folder.serve(&format!("{} {flags}", backend.flag()));
     let tunnel = folder.tunnel(&server, &(folder.issue_client("alice") + " --alpn other"));
@@ -79,7 +82,8 @@ fn the_service_learns_the_clients_name_and_protocol() {
 
 #[test]
 fn a_client_of_a_unix_socket_is_proxied_with_its_common_name() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let serve = SERVE.replace("127.0.0.1:0", "unix:secure");
     let flags = "--send-proxy --client-ca ca.pem";
     let server = folder.start(&format!("{serve} {} {flags}", backend.flag()));

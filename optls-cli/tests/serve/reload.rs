@@ -34,7 +34,8 @@ fn folder_with_list() -> Folder {
 
 #[test]
 fn a_revoked_client_loses_its_connections_and_its_tickets() {
-    let (folder, backend) = (folder_with_list(), Backend::new());
+    let folder = folder_with_list();
+    let backend = Backend::new();
     let server = folder.serve(&format!(
         "{} --client-ca ca.pem --crl crl.pem",
         backend.flag()
@@ -59,7 +60,8 @@ fn a_revoked_client_loses_its_connections_and_its_tickets() {
 
 #[test]
 fn a_tunnel_leaves_a_revoked_server() {
-    let (folder, backend) = (folder_with_list(), Backend::new());
+    let folder = folder_with_list();
+    let backend = Backend::new();
     let server = folder.serve(&backend.flag());
     let tunnel = folder.tunnel(&server, "--crl crl.pem");
     let mut ends = backend.open(&tunnel);
@@ -76,7 +78,8 @@ fn a_tunnel_leaves_a_revoked_server() {
 
 #[test]
 fn a_tunnel_leaves_a_revoked_ordinary_server() {
-    let (folder, backend) = (folder_with_list(), Backend::new());
+    let folder = folder_with_list();
+    let backend = Backend::new();
     folder.succeeds(
         "cert issue --ca . --algorithm p256 --name other --out other",
         "",
@@ -182,7 +185,8 @@ fn a_sighup_while_the_files_are_first_read_does_no_harm() {
 
 #[test]
 fn a_tunnel_keeps_its_tickets_through_reloads_unless_its_certificate_changes() {
-    let (folder, backend) = (folder_with_list(), Backend::new());
+    let folder = folder_with_list();
+    let backend = Backend::new();
     let flags = "--client-ca ca.pem --metrics 127.0.0.1:0";
     let server = folder.serve(&format!("{} {flags}", backend.flag()));
     let status = server.announced("metrics on ");
@@ -230,7 +234,8 @@ fn reissue(folder: &Folder, name: &str, leaf: Leaf, end: SystemTime) {
 
 /// Opens a connection under the certificate `name`, lets that expire, and has `judge` reload.
 fn outlives_its_certificate(name: &str, leaf: &Leaf, judge: fn(&[Service; 2]) -> &Service) {
-    let (folder, backend) = (folder_with_list(), Backend::new());
+    let folder = folder_with_list();
+    let backend = Backend::new();
     let at_tunnel = folder.issue_client("alice") + " --crl crl.pem";
     let at_server = backend.flag() + " --client-ca ca.pem --crl crl.pem";
     // A busy machine may need more time for the handshake.

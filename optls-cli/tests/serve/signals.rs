@@ -9,7 +9,8 @@ use crate::support::*;
 
 #[test]
 fn half_closed_connections_finish_after_sigterm() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let flags = "--grace-period 1h --metrics 127.0.0.1:0";
     let mut server = folder.serve(&format!("{} {flags}", backend.flag()));
     let mut tunnel = folder.tunnel(&server, flags);
@@ -31,7 +32,8 @@ fn half_closed_connections_finish_after_sigterm() {
 
 #[test]
 fn the_grace_period_ends_what_is_still_open() {
-    let (folder, backend) = (Folder::new(), Backend::new());
+    let folder = Folder::new();
+    let backend = Backend::new();
     let mut server = folder.serve(&format!("{} --grace-period 100ms", backend.flag()));
     let tunnel = folder.tunnel(&server, "");
     let (near, far) = backend.open(&tunnel);
@@ -45,7 +47,8 @@ fn the_grace_period_ends_what_is_still_open() {
 fn a_client_that_connected_before_sigterm_gets_its_page() {
     let folder = Folder::new();
     let mut server = folder.serve("--grace-period 1h");
-    let (connector, socket) = (folder.connector(), server.dial());
+    let connector = folder.connector();
+    let socket = server.dial();
     server.signal(Signal::TERM);
     server.logs("stopping");
     let mut stream = secure(&connector, socket);

@@ -210,7 +210,9 @@ impl Drop for Service {
 
 impl Backend {
     pub fn new() -> Self {
-        Self(TcpListener::bind("127.0.0.1:0").unwrap())
+        let port = TcpListener::bind("127.0.0.1:0").unwrap();
+        socket2::SockRef::from(&port).listen(1024).unwrap();
+        Self(port)
     }
 
     pub fn flag(&self) -> String {

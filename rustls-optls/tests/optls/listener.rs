@@ -124,7 +124,8 @@ async fn the_address_with_the_most_loses_its_quietest_connection() {
         (near, far.unwrap().0)
     };
     let mut alone = open(1).await;
-    let (mut busy, mut quiet) = (open(2).await, open(2).await);
+    let mut busy = open(2).await;
+    let mut quiet = open(2).await;
     talk(&mut busy.0, &mut busy.1).await;
     let mut newcomer = open(3).await;
     let has_keepalive = newcomer
@@ -242,7 +243,8 @@ async fn health_checks_are_no_failures_but_a_missing_header_is() {
 #[tokio::test]
 async fn a_client_that_is_refused_during_its_handshake_is_not_handed_over() {
     let handle = Arc::new(OnceLock::<ListenerHandle>::new());
-    let (hook, asked) = (handle.clone(), AtomicUsize::new(0));
+    let hook = handle.clone();
+    let asked = AtomicUsize::new(0);
     // The hook admits the client once. At that moment the operator sweeps.
     let admit_once = move |_: &CertificateDer<'_>| {
         let is_first = asked.fetch_add(1, SeqCst) == 0;

@@ -2,6 +2,7 @@
 
 mod servers;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -119,9 +120,21 @@ impl Tunnel {
         let limit = self.args.timeout.unwrap_or(CONNECT_TIMEOUT);
         let mut pauses = RETRY_MILLISECONDS.into_iter().enumerate();
         loop {
-            let socket = socket::connect(&client.server, limit).await?;
-            let start = UnixTime::now();
-            let error = match self.connector.connect(self.name.clone(), socket).await {
+            let mut start = UnixTime::now();
+            let mut unopened = None;
+            let opening = async {
+                let socket = socket::connect(&client.server, limit).await;
+                start = UnixTime::now();
+                socket.map_err(|error| {
+                    unopened = Some(error);
+                    ErrorKind::NotConnected.into()
+                })
+            };
+            let error = match self
+                .connector
+                .connect_with(self.name.clone(), || opening)
+                .await
+            {
                 Ok(stream) => {
                     let (socket, connection) = stream.into_inner();
                     let server = self.servers.admit(&connection, start)?;
@@ -129,6 +142,9 @@ impl Tunnel {
                 }
                 Err(error) => error,
             };
+            if let Some(error) = unopened {
+                return Err(error);
+            }
             match pauses.next() {
                 Some((retries, pause)) if may_pass(&error, retries) => {
                     sleep(Duration::from_millis(pause)).await;
