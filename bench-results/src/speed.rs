@@ -19,7 +19,8 @@ pub struct Speeds {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SetRecord {
     pub set: Cow<'static, str>,
-    pub prime_bits: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prime_bits: Option<u32>,
     /// The back end of `operations`.
     pub backend: Cow<'static, str>,
     pub field: Vec<FieldRecord>,
@@ -47,8 +48,8 @@ pub struct OperationRecord {
     pub keys: usize,
     pub median_s: f64,
     pub runs_s: Vec<f64>,
-    #[serde(default)]
-    pub counts: Counts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Counts>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ fn a_refill_that_runs_during_a_fork_takes_no_permit_from_the_child() {
     let chain = ca.issue(&Leaf::server(["localhost"]).unwrap(), &info);
     let connector = Connector::builder(ca.root_store().unwrap())
         .sets([set])
-        .exchanges([Exchange::Csidh])
+        .exchanges([Exchange::X25519Csidh])
         .background_refill(false)
         .handshake_timeout(Duration::from_mins(1));
     let acceptor = Acceptor::builder(Identity::new(chain.unwrap(), key).unwrap())

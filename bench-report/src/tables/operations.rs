@@ -51,8 +51,9 @@ fn operations(sets: &[SetRecord]) -> Table {
         let mut times = set.on_two_cores.iter().filter(|_| record.keys == 1);
         Some(times.find(|it| it.operation == record.operation)?.median_s)
     };
-    let count =
-        |of: fn(&Counts) -> f64| move |it: &Operation<'_>| Cell::number(of(&it.1.counts), 0);
+    let count = |of: fn(&Counts) -> f64| {
+        move |it: &Operation<'_>| Cell::number(it.1.counts.as_ref().map(of), 0)
+    };
     Table::of(rows)
         .label("", "Set", |(set, _)| set.set.to_string())
         .label("", "Back end", |(set, _)| set.backend.to_string())
@@ -71,9 +72,9 @@ fn operations(sets: &[SetRecord]) -> Table {
 
 fn algorithms(set: &SetRecord) -> Table {
     let products = |record: &&OperationRecord| {
-        let counts = &record.counts;
+        let counts = record.counts.as_ref();
         Cell::number(
-            counts.multiplications + counts.squarings + counts.dot_terms,
+            counts.map(|it| it.multiplications + it.squarings + it.dot_terms),
             0,
         )
     };

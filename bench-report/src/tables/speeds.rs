@@ -33,7 +33,7 @@ pub(super) fn primitives(speeds: &Speeds) -> Table {
         let median_s = |set: &&SetRecord| Some(set.operation(name)?.median_s);
         table = table.value(name, heading, Unit::MILLISECONDS, median_s);
     }
-    table.finish(Layout::Primitives, "CSIDH on one core", NOTE)
+    table.finish(Layout::Primitives, "Operations on one core", NOTE)
 }
 
 /// An operation of a set in one of two files.
@@ -75,7 +75,7 @@ pub(crate) fn between(a: &Speeds, b: &Speeds, options: &ReportOptions) -> Option
         .figure("a_ms", "A", "ms", time(0))
         .figure("b_ms", "B", "ms", time(1))
         .ratio("B / A", ratio);
-    Some(table.finish(Layout::Speeds, "Comparison of the CSIDH operations", &note))
+    Some(table.finish(Layout::Speeds, "Comparison of the operations", &note))
 }
 
 fn on<'a>(side: usize, row: &'a [Timing<'_>]) -> Option<&'a Timing<'a>> {

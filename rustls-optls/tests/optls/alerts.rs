@@ -184,10 +184,15 @@ async fn refuse_invalid_shares(set: ParameterSet) {
     for ours in Ours::both(set, &pki::roots().into()) {
         for (name, key) in Vectors::of(set).invalid_keys() {
             let mut peer = ours.peer(set);
+            let has_key_len = key.len() == set.public_key_len();
             (peer.share, peer.idle) = (key, true);
             let refusal = ours.refusal(peer).await;
             assert!(
-                matches!(refusal, (Error::InvalidShare(_), IllegalParameter)),
+                matches!(
+                    (&refusal, has_key_len),
+                    ((Error::InvalidShare(_), IllegalParameter), true)
+                        | ((Error::MalformedShare(_), IllegalParameter), false)
+                ),
                 "{set}, {name}: {refusal:?}"
             );
         }

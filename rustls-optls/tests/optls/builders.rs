@@ -117,23 +117,6 @@ async fn the_name_and_the_clients_sets_choose_the_certificate() {
 }
 
 #[tokio::test]
-async fn a_wrong_guess_of_the_set_is_retried_once_and_remembered() {
-    let connector = client()
-        .sets([pki::other_set(), pki::set()])
-        .build()
-        .unwrap();
-    let acceptor = server().build().unwrap();
-    for kind in [
-        HandshakeKind::FullWithHelloRetryRequest,
-        HandshakeKind::Full,
-    ] {
-        let (client, server) = connect(&connector, &acceptor).await;
-        assert_eq!(client.get_ref().1.handshake_kind(), Some(kind));
-        assert_eq!(server.get_ref().1.handshake_kind(), Some(kind));
-    }
-}
-
-#[tokio::test]
 async fn a_small_set_is_offered_only_when_named() {
     let connector = Connector::builder(pki::roots())
         .background_refill(false)

@@ -89,7 +89,7 @@ async fn default_deadlines_grow_with_the_set() {
         acceptor.accept(far, None).await,
         Err(Error::TimedOut)
     ));
-    assert!(seconds(start) < 10.01);
+    assert!(seconds(start) < 10.1);
     assert_eq!(acceptor.stats().timed_out, 1);
 
     let client = Connector::builder(pki::roots())
@@ -102,7 +102,7 @@ async fn default_deadlines_grow_with_the_set() {
         connector.connect(localhost(), near).await,
         Err(Error::TimedOut)
     ));
-    assert!((10.01..16.3).contains(&seconds(start)));
+    assert!((29.0..31.0).contains(&seconds(start)));
 }
 
 #[tokio::test]

@@ -99,9 +99,16 @@ async fn under_ml_kem_each_invalid_csidh_key_is_still_refused() {
     for ours in both_sides(MlKem, Plain) {
         for (name, key) in Vectors::of(pki::set()).invalid_keys() {
             let mut peer = peer(&ours, MlKem, Plain);
+            let has_key_len = key.len() == CSIDH_LEN;
             peer.share = key;
             let error = bad_share(&ours, peer).await;
-            assert!(matches!(error, Error::InvalidShare(_)), "{name}: {error}");
+            assert!(
+                matches!(
+                    (&error, has_key_len),
+                    (Error::InvalidShare(_), true) | (Error::MalformedShare(_), false)
+                ),
+                "{name}: {error}"
+            );
         }
     }
 }

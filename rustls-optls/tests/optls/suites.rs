@@ -4,6 +4,7 @@ use csidh_nike::{KeyPolicy, ParameterSet};
 use rustls::HandshakeKind;
 use rustls_optls::Exchange::{self, Csidh, MlKem, X25519Csidh};
 use rustls_optls::KeyKind::{self, Hybrid, Plain};
+use rustls_optls::nike::Set;
 use rustls_optls::{Acceptor, Authentication, Connector, Error, Identity, PinnedKey, Trust};
 
 use crate::support::foreign::Foreign;
@@ -51,7 +52,8 @@ async fn each_suite_interoperates_with_a_peer_written_from_the_protocol() {
 }
 
 /// A retry, client certificates, pins, a fallback that must stay unused, a prepared secret and a ticket.
-fn go_through_every_feature(set: ParameterSet, exchange: Exchange, kind: KeyKind) {
+fn go_through_every_feature(set: impl Into<Set>, exchange: Exchange, kind: KeyKind) {
+    let set = set.into();
     let [of_server, of_client] =
         [pki::server_leaf(), pki::client_leaf()].map(|leaf| pki::issue_kind(&leaf, set, kind));
     let pinning = |identity| Trust::roots(pki::roots()).with_pinned_keys([pin(identity)]);
@@ -62,7 +64,7 @@ fn go_through_every_feature(set: ParameterSet, exchange: Exchange, kind: KeyKind
         .build()
         .unwrap();
     let connector = client_trusting(pinning(&of_server))
-        .sets([pki::other_set(), set])
+        .sets([pki::other_set().into(), set])
         .key_policy(KeyPolicy::pooled(1, LONG))
         .identity(of_client.clone())
         .resumption(true)
@@ -73,7 +75,7 @@ fn go_through_every_feature(set: ParameterSet, exchange: Exchange, kind: KeyKind
         for side in Handshake::run(&connector, &acceptor).negotiated() {
             let suite = side.suite.unwrap();
             assert_eq!((suite.exchange(), suite.key_kind()), (exchange, kind));
-            assert_eq!((side.set, side.peer), (Some(set), peer));
+            assert_eq!((suite.set(), side.peer), (set, peer));
         }
     }
     // Another list of certificates drops the tickets, and keeps the known server.
@@ -94,6 +96,15 @@ fn pin(identity: &Identity) -> PinnedKey {
 fn each_suite_works_with_every_feature() {
     for (exchange, kind) in SUITES {
         go_through_every_feature(pki::set(), exchange, kind);
+    }
+}
+
+#[test]
+fn each_young_set_works_with_every_feature() {
+    for set in Set::all().filter(|set| set.needs_x25519()) {
+        for &exchange in Exchange::DEFAULT {
+            go_through_every_feature(set, exchange, Hybrid);
+        }
     }
 }
 

@@ -1,10 +1,22 @@
 //! The time and the operation counts of each run, and their medians.
 
-use std::time::Instant;
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use bench_results::speed::{Counts, OperationRecord, TimeRecord};
-use csidh_nike::{Result, lab};
+use csidh_nike::{Backend, lab};
 use optls_stats::median;
+
+const RUNS: RangeInclusive<usize> = 5..=51;
+const TIME_PER_SET: Duration = Duration::from_secs(4);
+
+pub struct Settings {
+    pub backend: Option<Backend>,
+    pub runs: Option<NonZeroUsize>,
+    pub batches: bool,
+}
 
 #[derive(Default)]
 pub struct Log(Vec<Series>);
@@ -17,13 +29,31 @@ struct Series {
     counts: Vec<lab::Counts>,
 }
 
+impl Settings {
+    /// Repeats a turn in which each operation runs once, so that drift hits all alike. Also returns how often.
+    pub fn take_turns(&self, mut turn: impl FnMut(&mut Log) -> Result<()>) -> Result<(Log, usize)> {
+        let mut log = Log::default();
+        let mut done = 0;
+        let start = Instant::now();
+        loop {
+            turn(&mut log)?;
+            done += 1;
+            let out_of_time = RUNS.contains(&done) && start.elapsed() >= TIME_PER_SET;
+            let enough = out_of_time || done == *RUNS.end();
+            if self.runs.map_or(enough, |runs| done == runs.get()) {
+                return Ok((log, done));
+            }
+        }
+    }
+}
+
 impl Log {
-    pub fn time<T>(
+    pub fn time<T, E>(
         &mut self,
         operation: &'static str,
         keys: usize,
-        run: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
+        run: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
         lab::take_counts();
         let start = Instant::now();
         let result = run()?;
@@ -69,7 +99,8 @@ impl Series {
             keys: self.keys,
             median_s: median(self.seconds.iter().copied()).unwrap_or_default(),
             runs_s: self.seconds.clone(),
-            counts: Counts {
+            // Only the CSIDH library counts.
+            counts: (of(|run| run.multiplications as f64) > 0.0).then(|| Counts {
                 multiplications: of(|run| run.multiplications as f64),
                 squarings: of(|run| run.squarings as f64),
                 dots: of(|run| run.dots as f64),
@@ -80,7 +111,7 @@ impl Series {
                     let products = run.multiplications + run.squarings + run.dot_terms;
                     products as f64 / run.lane_slots.max(1) as f64
                 }),
-            },
+            }),
         }
     }
 }

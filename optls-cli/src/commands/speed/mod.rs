@@ -1,5 +1,6 @@
 //! `optls speed`.
 
+mod csidh;
 mod log;
 mod measure;
 
@@ -52,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
         );
         sets.sort_by_key(|set| set.cost());
     }
-    let settings = measure::Settings {
+    let settings = log::Settings {
         backend: args.backend,
         runs: args.runs,
         batches: !args.no_batches,
@@ -61,13 +62,13 @@ pub fn run(args: Args) -> Result<()> {
     let mut report = Speeds::default();
     for (done, &set) in sets.iter().enumerate() {
         output::note(format_args!("[{}/{}] {set}", done + 1, sets.len()));
-        report.sets.push(settings.measure(set.to_csidh().unwrap())?);
+        report.sets.push(match set.to_csidh() {
+            Some(set) => settings.measure_csidh(set)?,
+            None => measure::measure(set, &settings)?,
+        });
     }
     if args.json {
         return output::print_json(&report);
     }
-    output::print(bench_report::speed_tables(
-        &report.sets,
-        measure::FIELD_WIDTH,
-    ))
+    output::print(bench_report::speed_tables(&report.sets, csidh::FIELD_WIDTH))
 }

@@ -9,7 +9,8 @@ use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::CertificateDer;
 use rustls::server::WantsServerCert;
 use rustls::{ClientConfig, ConfigBuilder, RootCertStore, ServerConfig};
-use rustls_optls::{Exchange, HybridSecretKey, Identity, KeyKind};
+use rustls_optls::nike::Set;
+use rustls_optls::{Exchange, Identity, KeyKind};
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm, SigningKey};
 
 pub type Chain = Vec<CertificateDer<'static>>;
@@ -65,13 +66,14 @@ pub fn client_identity() -> Identity {
     IDENTITY.clone()
 }
 
-pub fn issue_kind(leaf: &Leaf, set: ParameterSet, kind: KeyKind) -> Identity {
-    if kind == KeyKind::Plain {
-        return issue(&CA, leaf, set);
-    }
-    let key = HybridSecretKey::generate(set).unwrap();
+pub fn issue_kind(leaf: &Leaf, set: impl Into<Set>, kind: KeyKind) -> Identity {
+    certify(&CA, leaf, set.into(), kind)
+}
+
+fn certify(ca: &Authority, leaf: &Leaf, set: Set, kind: KeyKind) -> Identity {
+    let key = rustls_optls::nike::SecretKey::generate(set, kind).unwrap();
     let info = key.public_key().unwrap().to_spki_der();
-    Identity::hybrid(CA.issue(leaf, &info.into()).unwrap(), key).unwrap()
+    Identity::new(ca.issue(leaf, &info.into()).unwrap(), key).unwrap()
 }
 
 /// A server's and a client's, in the quickest set.
@@ -85,18 +87,12 @@ pub fn identities(kind: KeyKind) -> [Identity; 2] {
     }
 }
 
-pub fn classical(leaf: &Leaf) -> rustls_optls::Identity {
+pub fn classical(leaf: &Leaf) -> Identity {
     classical_under(&CA, leaf)
 }
 
-pub fn classical_under(ca: &Authority, leaf: &Leaf) -> rustls_optls::Identity {
-    let key = rustls_optls::nike::SecretKey::generate(
-        rustls_optls::nike::Set::X25519,
-        rustls_optls::KeyKind::Hybrid,
-    )
-    .unwrap();
-    let chain = ca.issue(leaf, &key.public_key().unwrap().to_spki_der().into());
-    Identity::new(chain.unwrap(), key).unwrap()
+pub fn classical_under(ca: &Authority, leaf: &Leaf) -> Identity {
+    certify(ca, leaf, Set::X25519, KeyKind::Hybrid)
 }
 
 pub fn key_of(identity: &Identity) -> csidh_nike::UnvalidatedPublicKey {
