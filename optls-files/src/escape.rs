@@ -4,9 +4,7 @@ use std::fmt::{self, Display, Write};
 
 /// `text` with every character that could steer a terminal, or break or reorder a line, written as an escape.
 pub fn escaped(text: &str) -> String {
-    let mut shown = String::new();
-    escape(text, &mut shown).expect("writing to a string cannot fail");
-    shown
+    fmt::from_fn(|out| escape(text, out)).to_string()
 }
 
 /// Displays text of several lines as [`escaped`] does, but keeps its tabs and breaks its lines.

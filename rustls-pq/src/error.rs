@@ -87,8 +87,8 @@ pub enum Error {
     NotValidNow {
         /// Whose certificate it is.
         subject: String,
-        /// When it holds.
-        validity: crate::Validity,
+        /// When it holds, in RFC 3339 form.
+        validity: String,
     },
     /// The certificate, whose subject is given, is too old in form to say that it is a CA's.
     #[error(

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod algorithms;
 mod error;
 mod kem;
 mod key_exchange;
@@ -9,13 +10,14 @@ mod provider;
 mod signature;
 mod x509;
 
+pub use algorithms::KeyKind;
 pub use error::Error;
 pub use kem::{Kem, KemPublicKey, KemSecretKey};
 pub use key_exchange::KeyExchange;
 pub use provider::provider;
 pub use signature::{SignatureAlgorithm, SigningKey};
 pub use x509::{
-    Authority, CertificateInfo, KeyKind, Leaf, PublicKeyInfo, RevocationListInfo, Role, Validity,
+    Authority, CertificateInfo, Leaf, PublicKeyInfo, RevocationListInfo, Role, Validity,
 };
 
 /// The size of the largest key or certificate that this crate parses, in bytes of DER.

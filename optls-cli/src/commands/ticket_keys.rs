@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustls_optls::TicketKeys;
 
-use crate::files::{self, Access};
+use crate::files::{self, Access, Output};
 
 /// Make and rotate the keys with which servers resume each other's clients
 ///
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
             let mut lock = files::Lock::for_file(&file)?;
             files::refuse_existing(&file, true)?;
             let keys = TicketKeys::from_file(&file)?.rotated()?;
-            lock.write(&file, keys.to_pem(), Access::Secret)
+            lock.write_all(&[Output::new(&file, keys.to_pem(), Access::Secret)])
         }
     }
 }

@@ -77,6 +77,9 @@ impl ServerArgs {
         }
         let key_log = endpoint::key_log();
         let files = self.read_files(&protocols, &key_log)?;
+        if let Err(defect) = rustls_optls::check_fallback_chain(&files.fallback_chain, &[]) {
+            tracing::warn!("--fallback-cert: {defect}");
+        }
         let mut identities = files.identities.into_iter();
         let builder = Acceptor::builder(identities.next().context("give a --cert")?);
         let mut builder = (identities.fold(builder, AcceptorBuilder::identity))

@@ -21,8 +21,19 @@ pub struct Lock {
 /// A file to write.
 pub struct Output {
     pub name: PathBuf,
-    pub contents: Zeroizing<Vec<u8>>,
-    pub access: Access,
+    contents: Zeroizing<Vec<u8>>,
+    access: Access,
+}
+
+impl Output {
+    /// Only the last part of `path` counts, since the lock knows the folder.
+    pub fn new(path: impl AsRef<Path>, contents: impl AsRef<[u8]>, access: Access) -> Self {
+        Self {
+            name: path.as_ref().file_name().unwrap_or_default().into(),
+            contents: contents.as_ref().to_vec().into(),
+            access,
+        }
+    }
 }
 
 impl Lock {
@@ -44,15 +55,6 @@ impl Lock {
     /// Locks the folder that `path` is in, or is to be in.
     pub fn for_file(path: &Path) -> Result<Self> {
         Self::for_folder(folder_of(path)).with_context(|| cannot_write(path))
-    }
-
-    /// Writes `path`, which is a file of the folder.
-    pub fn write(&mut self, path: &Path, contents: impl AsRef<[u8]>, access: Access) -> Result<()> {
-        self.write_all(&[Output {
-            name: path.file_name().with_context(|| cannot_write(path))?.into(),
-            contents: contents.as_ref().to_vec().into(),
-            access,
-        }])
     }
 
     /// Writes files of the folder, all or none.

@@ -54,7 +54,7 @@ pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {
 pub fn write(path: &Path, contents: impl AsRef<[u8]>, access: Access, force: bool) -> Result<()> {
     let mut lock = Lock::for_file(path)?;
     refuse_existing(path, force)?;
-    lock.write(path, contents, access)
+    lock.write_all(&[Output::new(path, contents, access)])
 }
 
 /// Whether the file has the name of a CA's key, or holds certificates of CAs alone.

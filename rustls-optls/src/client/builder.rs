@@ -18,7 +18,6 @@ use super::policy::{Offer, Policy};
 use super::shared::Client;
 use crate::driver::{Budget, Limits};
 use crate::nike::{KeyPolicy, Pool, Recipe, Set};
-use crate::pki::identity::Credential;
 use crate::settings::{Settings, common_setters};
 use crate::suite::Group;
 use crate::{ConfigError, Identity, Suite, Trust};
@@ -29,7 +28,7 @@ pub struct ConnectorBuilder {
     settings: Settings,
     trust: Trust,
     sets: Option<Vec<Set>>,
-    credentials: Vec<Credential>,
+    credentials: Vec<Identity>,
     fallback: Option<Arc<dyn ServerCertVerifier>>,
     known_servers: usize,
     ticket_wait: Duration,
@@ -63,7 +62,7 @@ impl ConnectorBuilder {
     /// Adds a client certificate, for servers that ask for one in its set. Of several, a server gets
     /// one from a CA that it names.
     pub fn identity(mut self, identity: Identity) -> Self {
-        self.credentials.push(identity.credential().clone());
+        self.credentials.push(identity);
         self
     }
 
@@ -165,8 +164,8 @@ impl fmt::Debug for ConnectorBuilder {
     }
 }
 
-fn default_sets(credentials: &[Credential]) -> Vec<Set> {
-    let own = credentials.iter().map(Credential::set);
+fn default_sets(credentials: &[Identity]) -> Vec<Set> {
+    let own = credentials.iter().map(Identity::set);
     own.filter(|set| !set.needs_x25519())
         .chain(Set::offered_by_default())
         .collect()

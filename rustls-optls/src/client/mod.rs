@@ -156,11 +156,11 @@ impl Connector {
         trust: impl Into<Trust>,
         identities: impl IntoIterator<Item = Identity>,
     ) -> Result<(), ConfigError> {
-        let credentials = identities.into_iter().map(|own| own.credential().clone());
+        let credentials = Vec::from_iter(identities);
         let Client {
             offer, settings, ..
         } = &*self.client;
-        let mut policy = Policy::new(trust.into(), credentials.collect(), offer, settings)?;
+        let mut policy = Policy::new(trust.into(), credentials, offer, settings)?;
         let mut current = (self.client.policy.write()).unwrap_or_else(PoisonError::into_inner);
         policy.check_succeeds(&current, settings)?;
         policy.inherit_tickets(&current);

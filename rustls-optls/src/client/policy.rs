@@ -11,7 +11,7 @@ use super::authentication::{Credentials, Fallback, ServerVerifier};
 use super::tickets::TicketCache;
 use crate::events::Event;
 use crate::nike::{PublicKey, Set};
-use crate::pki::identity::{Credential, certified_key};
+use crate::pki::identity::{Identity, certified_key};
 use crate::records::messages::CertificateRequest;
 use crate::settings::Settings;
 use crate::suite::{Group, code_points};
@@ -21,7 +21,7 @@ use crate::{ConfigError, Error, KeyKind, Suite, Trust};
 pub(super) struct Policy {
     trust: Trust,
     chains: Option<Arc<dyn ServerCertVerifier>>,
-    credentials: Vec<Credential>,
+    credentials: Vec<Identity>,
     // rustls resumes a ticket only with the very verifier and resolver that earned it.
     pub verifier: Arc<ServerVerifier>,
     pub resolver: Arc<Credentials>,
@@ -64,7 +64,7 @@ impl Offer {
 impl Policy {
     pub fn new(
         trust: Trust,
-        credentials: Vec<Credential>,
+        credentials: Vec<Identity>,
         offer: &Offer,
         settings: &Settings,
     ) -> Result<Self, ConfigError> {
@@ -97,8 +97,8 @@ impl Policy {
     /// Takes over the tickets of `old`, unless they would present us as somebody else. Each ticket's server is
     /// checked against the trust of the day when it is used.
     pub fn inherit_tickets(&mut self, old: &Self) {
-        let chains = self.credentials.iter().map(Credential::chain);
-        if chains.eq(old.credentials.iter().map(Credential::chain))
+        let chains = self.credentials.iter().map(Identity::chain);
+        if chains.eq(old.credentials.iter().map(Identity::chain))
             && self.verifier.supported_verify_schemes() == old.verifier.supported_verify_schemes()
         {
             self.verifier = old.verifier.clone();
@@ -111,7 +111,7 @@ impl Policy {
         for set in self
             .credentials
             .iter()
-            .map(Credential::set)
+            .map(Identity::set)
             .filter(|&set| !offer.has(set))
         {
             tracing::warn!(
@@ -157,8 +157,8 @@ impl Policy {
         request: &CertificateRequest,
         group: Group,
         settings: &Settings,
-    ) -> Option<Credential> {
-        let usable = |credential: &&Credential| {
+    ) -> Option<Identity> {
+        let usable = |credential: &&Identity| {
             let set = credential.set();
             let kind = credential.key_kind();
             set == group.set
@@ -166,11 +166,11 @@ impl Policy {
                 && request.schemes.contains(&code_points::scheme(set, kind))
         };
         let hints: Vec<_> = request.authorities.iter().map(Vec::as_slice).collect();
-        let rank = |credential: &&Credential| {
+        let rank = |credential: &&Identity| {
             Reverse((
-                credential.is_for_clients(),
-                credential.is_issued_by_any(&hints),
-                credential.is_valid_at(UnixTime::now()),
+                credential.claims().serves(Side::Client),
+                credential.claims().is_issued_by_any(&hints),
+                credential.claims().is_valid_at(UnixTime::now()),
                 credential.key_kind() == KeyKind::Hybrid,
             ))
         };

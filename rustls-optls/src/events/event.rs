@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use strum::{Display, EnumCount};
 
+use crate::Identity;
 use crate::error::Error;
 use crate::negotiated::Negotiated;
-use crate::pki::identity::Credential;
 use crate::pki::trust::Trust;
 use crate::suite::Suite;
 
@@ -19,7 +19,7 @@ pub(crate) enum Event<'a> {
     /// A side was built or reloaded.
     Policy {
         suites: &'a [Suite],
-        credentials: &'a [Credential],
+        credentials: &'a [Identity],
         trust: Option<&'a Trust>,
     },
     /// A handshake has ended, after this long.

@@ -11,9 +11,9 @@ use rustls::CertificateError;
 use strum::{IntoStaticStr, VariantArray};
 
 use super::event::{Event, Stats};
+use crate::Identity;
 use crate::error::Error;
 use crate::negotiated::Negotiated;
-use crate::pki::identity::Credential;
 use crate::pki::trust::Trust;
 use crate::suite::Suite;
 
@@ -113,8 +113,8 @@ impl Export {
         counter!(EPHEMERAL_KEYS, self.with("source", source))
     }
 
-    fn expiry(&self, credentials: &[Credential], trust: Option<&Trust>) {
-        let certificates = credentials.iter().map(Credential::expires).min();
+    fn expiry(&self, credentials: &[Identity], trust: Option<&Trust>) {
+        let certificates = credentials.iter().map(Identity::expires).min();
         gauge!(CERTIFICATE_EXPIRY, self.0.iter()).set(timestamp(certificates));
         gauge!(LIST_EXPIRY, self.0.iter()).set(timestamp(trust.and_then(Trust::lists_expire)));
     }

@@ -9,12 +9,12 @@ use rustls::{DigitallySignedStruct, SignatureAlgorithm, SignatureScheme};
 
 use super::mac;
 use super::script::Script;
+use crate::Identity;
 use crate::error::{Error, misplaced_hook};
-use crate::pki::identity::Credential;
 use crate::suite::code_points;
 
 /// `credential` as rustls presents it.
-pub(crate) fn credentials(credential: &Credential) -> Arc<CertifiedKey> {
+pub(crate) fn credentials(credential: &Identity) -> Arc<CertifiedKey> {
     let key = MacKey(code_points::scheme(credential.set(), credential.key_kind()));
     Arc::new(CertifiedKey::new(
         credential.chain().to_vec(),

@@ -12,9 +12,9 @@ use rustls::{AlertDescription, NamedGroup};
 
 use super::peer::Peer;
 use crate::Error;
+use crate::Identity;
 use crate::error::misplaced_hook;
 use crate::nike::Secret;
-use crate::pki::identity::Credential;
 use crate::records::Opener;
 
 scoped_tls::scoped_thread_local!(static SCRIPT: RefCell<Script>);
@@ -25,7 +25,7 @@ pub(crate) struct Script {
     pub share: Option<(NamedGroup, Vec<u8>)>,
     pub exchanged: Option<Exchanged>,
     /// The certificate that a client answers a CertificateRequest with.
-    pub credential: Option<Credential>,
+    pub credential: Option<Identity>,
     /// SS for our own MAC.
     pub mac_secret: Option<Secret>,
     /// The verdict on the peer's Certificate.

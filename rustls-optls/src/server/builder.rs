@@ -16,7 +16,6 @@ use super::shared::Server;
 use super::tickets::Issuer;
 use crate::driver::{Budget, Limits};
 use crate::nike::KeyPolicy;
-use crate::pki::identity::Credential;
 use crate::settings::{Settings, common_setters};
 use crate::{ConfigError, Identity, Trust};
 
@@ -24,7 +23,7 @@ use crate::{ConfigError, Identity, Trust};
 #[must_use]
 pub struct AcceptorBuilder {
     settings: Settings,
-    credentials: Vec<Credential>,
+    credentials: Vec<Identity>,
     client_trust: Option<Trust>,
     client_rules: ClientRules,
     fallback: Option<Arc<ServerConfig>>,
@@ -34,7 +33,7 @@ pub struct AcceptorBuilder {
 }
 
 impl AcceptorBuilder {
-    pub(super) fn new(credential: Credential) -> Self {
+    pub(super) fn new(credential: Identity) -> Self {
         Self {
             settings: Settings::new(KeyPolicy::default()),
             credentials: vec![credential],
@@ -58,7 +57,7 @@ impl AcceptorBuilder {
     /// 4. A hybrid key over a plain one.
     /// 5. The certificate that was added first.
     pub fn identity(mut self, identity: Identity) -> Self {
-        self.credentials.push(identity.credential().clone());
+        self.credentials.push(identity);
         self
     }
 

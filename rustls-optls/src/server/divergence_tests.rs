@@ -57,7 +57,7 @@ fn a_run_that_does_not_repeat_what_was_sent_ends_the_connection() {
     let changes: [fn(&mut Replay, &Authority); 3] = [
         |replay, _| replay.stage.random[0] ^= 1,
         |replay, _| replay.share[0] ^= 1,
-        |replay, ca| replay.stage.choice.credential = identity(ca).credential().clone(),
+        |replay, ca| replay.stage.choice.credential = identity(ca),
     ];
     for change in changes {
         let outcomes = run(change);

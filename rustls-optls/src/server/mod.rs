@@ -77,7 +77,7 @@ impl Acceptor {
     /// If [more identities](AcceptorBuilder::identity) are added, a client gets this one when no other suits it better,
     /// as when none covers the name that it asks for.
     pub fn builder(identity: Identity) -> AcceptorBuilder {
-        AcceptorBuilder::new(identity.credential().clone())
+        AcceptorBuilder::new(identity)
     }
 
     /// Runs a handshake on `io`, and returns the encrypted stream.

@@ -10,7 +10,7 @@ use rustls::{CertificateError, ServerConfig};
 
 use super::tickets::NoTickets;
 use crate::nike::PublicKey;
-use crate::pki::identity::{Credential, certified_key};
+use crate::pki::identity::{Identity, certified_key};
 use crate::settings::Settings;
 use crate::{ConfigError, Error, Suite, Trust};
 
@@ -19,7 +19,7 @@ type Authorize = Arc<dyn Fn(&CertificateDer<'_>) -> bool + Send + Sync>;
 /// A handshake keeps the policy that was in force when its hello came.
 #[derive(Clone)]
 pub(super) struct Policy {
-    pub credentials: Vec<Credential>,
+    pub credentials: Vec<Identity>,
     pub clients: Option<Arc<ClientPolicy>>,
     pub fallback: Option<Arc<ServerConfig>>,
 }
@@ -75,7 +75,7 @@ impl Policy {
             .filter(certified)
     }
 
-    pub fn credentials_for(&self, suite: Suite) -> impl Iterator<Item = &Credential> {
+    pub fn credentials_for(&self, suite: Suite) -> impl Iterator<Item = &Identity> {
         self.credentials.iter().filter(move |credential| {
             (credential.set(), credential.key_kind()) == (suite.set(), suite.key_kind())
         })

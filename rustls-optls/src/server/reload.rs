@@ -7,7 +7,6 @@ use rustls::{ServerConfig, Side};
 use super::Acceptor;
 use super::policy::{ClientPolicy, Policy};
 use super::shared::Server;
-use crate::pki::identity::Credential;
 use crate::{ConfigError, Identity, Trust};
 
 impl Acceptor {
@@ -25,7 +24,7 @@ impl Acceptor {
         &self,
         identities: impl IntoIterator<Item = Identity>,
     ) -> Result<(), ConfigError> {
-        let credentials = credentials(identities);
+        let credentials = Vec::from_iter(identities);
         self.server.change_policy(|policy| {
             (credentials.iter())
                 .try_for_each(|new| new.check_usable(Side::Server, &policy.credentials))?;
@@ -53,7 +52,7 @@ impl Acceptor {
         identities: impl IntoIterator<Item = Identity>,
         client_trust: Option<Trust>,
     ) -> Result<(), ConfigError> {
-        let credentials = credentials(identities);
+        let credentials = Vec::from_iter(identities);
         let settings = &self.server.settings;
         self.server.change_policy(|policy| {
             (credentials.iter())
@@ -90,11 +89,4 @@ impl Server {
         *current = Arc::new(policy);
         Ok(())
     }
-}
-
-fn credentials(identities: impl IntoIterator<Item = Identity>) -> Vec<Credential> {
-    identities
-        .into_iter()
-        .map(|own| own.credential().clone())
-        .collect()
 }

@@ -11,12 +11,12 @@ use crate::suite::Note;
 pub(super) fn note_of_full_handshake(stage: &Stage) -> Note {
     let choice = &stage.choice;
     let now = UnixTime::now();
-    let fit = choice.credential.fit(choice.name.as_ref(), now);
+    let fit = choice.credential.claims().fit(choice.name.as_ref(), now);
     Note {
         suite: choice.suite,
         authenticated: SystemTime::now(),
         covered_name: fit.covers_name(),
-        was_valid: choice.credential.is_valid_at(now),
+        was_valid: choice.credential.claims().is_valid_at(now),
     }
 }
 
@@ -37,8 +37,9 @@ fn is_acceptable(note: &Note, ticket: &OpenedTicket, stage: &Stage) -> bool {
     } = stage;
     let now = UnixTime::now();
     let still_certified = policy.credentials_for(note.suite).any(|credential| {
-        let fit = credential.fit(stage.choice.name.as_ref(), now);
-        fit.covers_name() >= note.covered_name && credential.is_valid_at(now) >= note.was_valid
+        let fit = credential.claims().fit(stage.choice.name.as_ref(), now);
+        fit.covers_name() >= note.covered_name
+            && credential.claims().is_valid_at(now) >= note.was_valid
     });
     // The application must not be shown a chain that only another server has verified.
     let verifiable = ticket.client_chain.is_empty() || policy.clients.is_some();

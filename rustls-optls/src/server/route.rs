@@ -9,7 +9,7 @@ use rustls::pki_types::{ServerName, UnixTime};
 
 use super::hello::Hello;
 use super::policy::Policy;
-use crate::pki::identity::Credential;
+use crate::Identity;
 use crate::settings::Settings;
 use crate::suite::Group;
 use crate::suite::code_points::is_mac;
@@ -22,7 +22,7 @@ pub(super) enum Route {
 
 pub(super) struct Choice {
     pub suite: Suite,
-    pub credential: Credential,
+    pub credential: Identity,
     /// The name that the client asked for.
     pub name: Option<ServerName<'static>>,
 }
@@ -56,7 +56,7 @@ fn choose(
 
     let credentials = policy.credentials.iter();
     let mut candidates: Vec<_> = credentials
-        .map(|credential| (credential, credential.fit(name.as_ref(), now)))
+        .map(|credential| (credential, credential.claims().fit(name.as_ref(), now)))
         .collect();
     // A name without an OPTLS certificate may have an ordinary one, if the client would take that.
     let may_fall_back = policy.fallback.is_some() && !schemes.iter().copied().all(is_mac);
@@ -81,7 +81,9 @@ fn choose(
             let agreed = settings.allows(suite) && schemes.contains(&suite.scheme());
             (agreed && suite.set() == credential.set()).then_some((place, suite))
         });
-        let address_fit = name.is_none().then(|| credential.address_fit(reached));
+        let address_fit = name
+            .is_none()
+            .then(|| credential.claims().address_fit(reached));
         suites.map(move |(place, suite)| {
             let has_share = hello.extras.share_groups.contains(&suite.group.name());
             let hybrid = suite.key_kind() == KeyKind::Hybrid;

@@ -228,7 +228,7 @@ fn neither_side_reloads_a_certificate_that_cannot_work() {
     let reload_server = |new| acceptor.reload([new], None);
     let set_identity = |new| acceptor.set_identities([new]);
     let reload_client = |new| connector.reload(pki::roots(), [new]);
-    let sides: [(&dyn Fn(Identity) -> Result<(), ConfigError>, _, _); 3] = [
+    let sides: [(&dyn Fn(_) -> _, _, _); 3] = [
         (&reload_server, pki::server_leaf(), pki::client_identity()),
         (&set_identity, pki::server_leaf(), pki::client_identity()),
         (&reload_client, pki::client_leaf(), pki::server_identity()),

@@ -13,8 +13,8 @@ use zeroize::Zeroizing;
 pub use keys::{KemPublicKey, KemSecretKey};
 
 use crate::Error;
+use crate::algorithms::algorithm_name;
 use crate::names::impl_named;
-use crate::x509::algorithm_name;
 
 /// A key encapsulation mechanism (KEM).
 ///

@@ -16,7 +16,7 @@ use zeroize::Zeroizing;
 use super::SignatureAlgorithm;
 #[cfg(feature = "falcon")]
 use super::falcon::{self, FALCON_512, FALCON_1024};
-use crate::x509::{algorithm_name, key_kind};
+use crate::algorithms::{algorithm_name, key_kind};
 use crate::{Error, KeyKind, MAX_DER_LEN, key_format};
 
 /// The secret key of an authority, or of a TLS 1.3 server or client. It is wiped when dropped.

@@ -70,8 +70,10 @@ impl Ancestor {
     pub(super) fn check_is_valid_now(&self) -> Result<(), Error> {
         let validity = Validity(self.content.validity);
         if !validity.contains(SystemTime::now()) {
-            let subject = self.name();
-            return Err(Error::NotValidNow { subject, validity });
+            return Err(Error::NotValidNow {
+                subject: self.name(),
+                validity: validity.to_string(),
+            });
         }
         Ok(())
     }

@@ -7,8 +7,9 @@ use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::ancestor::Ancestor;
+use super::lineage;
 use super::template::{Issuer, Template, common_name, encoding_failed, extension, key_id};
-use super::{key_kind, lineage};
+use crate::algorithms::key_kind;
 use crate::key_format::decode;
 use crate::{Error, Leaf, SignatureAlgorithm, SigningKey, Validity};
 

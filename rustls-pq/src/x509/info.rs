@@ -10,7 +10,7 @@ use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
 use super::template::encoding_failed;
 use super::validity::Validity;
-use super::{algorithm_name, key_kind};
+use crate::algorithms::{algorithm_name, key_kind};
 use crate::key_format::decode;
 use crate::{Error, KeyKind};
 

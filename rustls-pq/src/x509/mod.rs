@@ -1,6 +1,5 @@
 //! Issuing and reading X.509 certificates and revocation lists.
 
-mod algorithms;
 mod ancestor;
 mod authority;
 mod info;
@@ -10,8 +9,6 @@ mod revocation;
 mod template;
 mod validity;
 
-pub use algorithms::KeyKind;
-pub(crate) use algorithms::{algorithm_name, key_kind};
 pub use authority::Authority;
 pub use info::{CertificateInfo, PublicKeyInfo, Role};
 pub use leaf::Leaf;

@@ -10,11 +10,10 @@ use rustls_pq::Authority;
 use zeroize::Zeroizing;
 
 use crate::exit::Usage;
-use crate::files::{self, Access, Lock, Output};
+use crate::files::{self, Access, CA_KEY, Lock, Output};
 use crate::output;
 
 pub const CA: &str = "ca.pem";
-pub const CA_KEY: &str = files::CA_KEY;
 pub const CERTIFICATE: &str = "cert.pem";
 pub const KEY: &str = "key.pem";
 
@@ -88,19 +87,12 @@ pub fn leaf_files(
 
 fn secret_key(name: String, key: &PrivateKeyDer<'_>, issuers: &[CertificateDer<'_>]) -> Output {
     let key = Zeroizing::new(to_pem("PRIVATE KEY", key.secret_der()));
-    Output {
-        name: name.into(),
-        contents: [key.as_bytes(), blocks(issuers).as_bytes()].concat().into(),
-        access: Access::Secret,
-    }
+    let contents = Zeroizing::new([key.as_str(), &blocks(issuers)].concat());
+    Output::new(name, contents, Access::Secret)
 }
 
 fn certificates(name: String, chain: &[CertificateDer<'_>]) -> Output {
-    Output {
-        name: name.into(),
-        contents: blocks(chain).into_bytes().into(),
-        access: Access::Public,
-    }
+    Output::new(name, blocks(chain), Access::Public)
 }
 
 fn blocks(chain: &[CertificateDer<'_>]) -> String {

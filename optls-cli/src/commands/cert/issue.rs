@@ -13,7 +13,7 @@ pub const DEFAULT_DAYS: u32 = 365;
 
 /// Issue a server's or a client's certificate from an existing CA: cert.pem and key.pem
 ///
-/// cert.pem holds the leaf and then any intermediates. A CSIDH or KEM key cannot sign a
+/// cert.pem holds the leaf and then any intermediates. An OPTLS or KEM key cannot sign a
 /// certificate request, so its owner sends the public key instead.
 #[derive(clap::Args)]
 #[command(after_help = "\

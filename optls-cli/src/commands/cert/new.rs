@@ -5,11 +5,11 @@ use rustls_pq::{Leaf, SignatureAlgorithm, Validity};
 
 use super::algorithm::Algorithm;
 use super::authority::{self, algorithm_parser};
-use super::folder::{CA, CA_KEY, Folder, authority_files};
+use super::folder::{CA, Folder, authority_files};
 use super::signer::Signer;
 use super::subject::{KeyArgs, Subject};
 use super::{days_parser, issue};
-use crate::files::Output;
+use crate::files::{CA_KEY, Output};
 use crate::output;
 
 /// Make a CA and a server certificate: ca.pem, ca-key.pem, cert.pem and key.pem

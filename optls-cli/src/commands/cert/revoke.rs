@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use optls_files::{FileKind, to_pem};
+use optls_files::{FileKind, folder_of, to_pem};
 use rustls::pki_types::{CertificateDer, CertificateRevocationListDer};
 use rustls_pq::{Authority, CertificateInfo, RevocationListInfo, Validity};
 
@@ -12,7 +12,7 @@ use super::days_parser;
 use super::signer::{Location, Signer};
 use crate::documents::File;
 use crate::exit::Usage;
-use crate::files::{Access, Lock};
+use crate::files::{Access, Lock, Output};
 use crate::output;
 
 type List = CertificateRevocationListDer<'static>;
@@ -56,9 +56,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut lock = Lock::for_file(&args.list)?;
     let shown = args.list.display();
     ensure!(
-        args.list
-            .symlink_metadata()
-            .map_or(true, |list| list.is_file()),
+        !args.list.exists() || args.list.is_file(),
         "{shown} exists, and is not a regular file"
     );
     let earlier = read_list(&args.list)?;
@@ -72,16 +70,28 @@ pub fn run(args: Args) -> Result<()> {
         check_is_last(&args.list, earlier.as_ref(), copy.as_deref())?;
     }
 
-    lock.write(&args.list, &list, Access::Public)?;
-    if let Some(copy) = copy
-        && let Err(error) = optls_files::write(&copy, &list, Access::Public)
+    save(&mut lock, &args.list, copy.as_deref(), &list)?;
+    output::print_line(shown)
+}
+
+/// `lock` is that of `path`. A copy in the same folder changes together with the list.
+fn save(lock: &mut Lock, path: &Path, copy: Option<&Path>, list: &str) -> Result<()> {
+    let folder = folder_of(path).canonicalize()?;
+    let beside = copy.filter(|copy| folder_of(copy) == folder);
+    let outputs = [path]
+        .into_iter()
+        .chain(beside)
+        .map(|path| Output::new(path, list, Access::Public));
+    lock.write_all(&Vec::from_iter(outputs))?;
+    if let Some(copy) = copy.filter(|_| beside.is_none())
+        && let Err(error) = optls_files::write(copy, list, Access::Public)
     {
         output::note(format_args!(
             "warning: cannot write {}: {error}. Without that copy, a mistyped --list goes unnoticed",
             copy.display()
         ));
     }
-    output::print_line(shown)
+    Ok(())
 }
 
 /// Where the CA keeps a copy of its last list. One that came through a pipe has no such place.

@@ -7,9 +7,9 @@ use optls_files::FileKind;
 use rustls::pki_types::CertificateDer;
 use rustls_pq::{Authority, CertificateInfo, Validity};
 
-use super::folder::{CA, CA_KEY};
+use super::folder::CA;
 use crate::documents::File;
-use crate::files::Lock;
+use crate::files::{CA_KEY, Lock};
 use crate::output;
 
 /// Where an existing authority is kept.

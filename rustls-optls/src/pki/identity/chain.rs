@@ -80,16 +80,17 @@ impl Chain {
         })
     }
 
-    pub(super) fn is_valid_at(&self, now: UnixTime) -> bool {
+    pub(crate) fn is_valid_at(&self, now: UnixTime) -> bool {
         (self.period).contains(&(UNIX_EPOCH + Duration::from_secs(now.as_secs())))
     }
 
     /// Whether its key usages let `side` authenticate with it.
-    pub(super) fn serves(&self, side: Side) -> bool {
+    pub(crate) fn serves(&self, side: Side) -> bool {
         self.is_for(side) && self.leaf.allows(KeyUsages::KeyAgreement)
     }
 
-    pub(super) fn fit(&self, name: Option<&ServerName<'_>>, now: UnixTime) -> Fit {
+    /// How well it suits a server that is asked for `name`.
+    pub(crate) fn fit(&self, name: Option<&ServerName<'_>>, now: UnixTime) -> Fit {
         let covers = |name| {
             ParsedCertificate::try_from(&self.der[0])
                 .is_ok_and(|leaf| verify_server_name(&leaf, name).is_ok())
@@ -105,7 +106,7 @@ impl Chain {
         }
     }
 
-    pub(super) fn address_fit(&self, reached: Option<IpAddr>) -> AddressFit {
+    pub(crate) fn address_fit(&self, reached: Option<IpAddr>) -> AddressFit {
         let reached = reached.map(|address| address.to_canonical());
         let fits = self.names.iter().map(|name| match *name {
             HolderName::Address(own) if reached == Some(own) => AddressFit::Reached,
@@ -116,7 +117,7 @@ impl Chain {
     }
 
     /// Whether one of the CAs that a server names has issued one of its certificates.
-    pub(super) fn is_issued_by_any(&self, hints: &[&[u8]]) -> bool {
+    pub(crate) fn is_issued_by_any(&self, hints: &[&[u8]]) -> bool {
         let mut issuers = self.certificates().flat_map(|each| each.issuer.to_der());
         issuers.any(|issuer| hints.contains(&&issuer[..]))
     }

@@ -1,23 +1,24 @@
 //! A certificate chain with its secret key.
 
 mod chain;
-mod credential;
+mod load;
+#[cfg(test)]
+mod tests;
 
-use std::path::Path;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use optls_files::x509::Certificate;
-use optls_files::{FileKind, Input, Reader};
-use rustls::CertificateError;
-use rustls::pki_types::CertificateDer;
+use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::server::ParsedCertificate;
+use rustls::{CertificateError, Side};
 use x509_cert::ext::pkix::KeyUsages;
 
+use chain::Chain;
 pub use chain::check_fallback_chain;
-pub(crate) use credential::Credential;
 
 use crate::nike::{PublicKey, SecretKey, Set};
-use crate::{ConfigError, Error, HybridSecretKey, KeyKind, files};
+use crate::{ConfigError, Error, HybridSecretKey, KeyKind};
 
 /// What a server or a client proves its name with: a certificate chain, and the secret key of its leaf.
 ///
@@ -25,7 +26,13 @@ use crate::{ConfigError, Error, HybridSecretKey, KeyKind, files};
 /// find its certificate in the chain, and so blocks for about one derivation. A certificate that is not valid now gives a
 /// warning through `tracing`. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct Identity(Credential);
+pub struct Identity(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    chain: Chain,
+    secret: SecretKey,
+}
 
 impl Identity {
     /// Pairs `key` with `chain`: its certificate and any intermediates.
@@ -41,7 +48,11 @@ impl Identity {
         chain: Vec<CertificateDer<'static>>,
         key: impl Into<SecretKey>,
     ) -> Result<Self, ConfigError> {
-        Credential::new(chain, key.into()).map(Self)
+        let secret = key.into();
+        let chain = find_leaf(&chain, &secret)?;
+        warn(chain.check_dates());
+        warn(chain.check_key_agreement());
+        Ok(Self(Arc::new(Parts { chain, secret })))
     }
 
     /// Pairs a hybrid `key` with `chain`: its certificate and any intermediates.
@@ -56,77 +67,102 @@ impl Identity {
         Self::new(chain, key)
     }
 
-    /// Reads a chain and its plain or hybrid key from PEM or DER files. One file or pipe may hold both.
-    ///
-    /// # Errors
-    ///
-    /// [`ConfigError::File`], which names the file. Its cause is that the file cannot be read, is too large or damaged,
-    /// or lacks the certificate or key. It may also be one of the errors of [`new`](Self::new).
-    pub fn from_files(chain: impl AsRef<Path>, key: impl AsRef<Path>) -> Result<Self, ConfigError> {
-        let mut reader = Reader::default();
-        let chain = files::read(&mut reader, chain.as_ref())?;
-        if key.as_ref() == chain.path() {
-            return Self::from_inputs(&chain, &chain);
-        }
-        Self::from_inputs(&chain, &files::read(&mut reader, key.as_ref())?)
-    }
-
-    /// Does what [`from_files`](Self::from_files) does, with contents that are in memory.
-    ///
-    /// # Errors
-    ///
-    /// [`ConfigError::File`], with the path `<chain>` or `<key>`, for the causes that [`from_files`](Self::from_files)
-    /// lists.
-    pub fn from_pem(chain: impl AsRef<[u8]>, key: impl AsRef<[u8]>) -> Result<Self, ConfigError> {
-        Self::from_inputs(
-            &Input::new("<chain>", chain.as_ref()),
-            &Input::new("<key>", key.as_ref()),
-        )
-    }
-
-    /// [`from_files`](Self::from_files) for the `optls` command, which also reads standard input.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`from_files`](Self::from_files).
-    #[doc(hidden)]
-    pub fn from_inputs(chain: &Input, key: &Input) -> Result<Self, ConfigError> {
-        let expected = [FileKind::Certificate, FileKind::SecretKey];
-        let certificates = files::load(chain, &expected, |documents| {
-            let found = documents.require(FileKind::Certificate)?.into_iter();
-            Ok(found.map(|each| each.der().to_vec().into()).collect())
-        })?;
-        files::warn_if_exposed(key);
-        let secret = SecretKey::decode(key.bytes(), None)
-            .map_err(|cause| files::blame(key.path(), cause))?;
-        if secret.set() == Set::X25519 {
-            return Err(files::blame(key.path(), "the key has no post-quantum part"));
-        }
-        Self::new(certificates, secret).map_err(|cause| files::blame(chain.path(), cause))
-    }
-
     /// The parameter set of the key.
     pub fn set(&self) -> Set {
-        self.0.set()
+        self.0.secret.set()
     }
 
     /// Whether the key is plain or hybrid.
     pub fn key_kind(&self) -> KeyKind {
-        self.0.key_kind()
+        self.0.secret.key_kind()
     }
 
     /// The leaf, then its intermediates.
     pub fn chain(&self) -> &[CertificateDer<'static>] {
-        self.0.chain()
+        &self.0.chain.der
     }
 
     /// When the leaf ends, or an intermediate above it if that is sooner.
     pub fn expires(&self) -> SystemTime {
-        self.0.expires()
+        *self.0.chain.period.end()
     }
 
-    pub(crate) fn credential(&self) -> &Credential {
-        &self.0
+    pub(crate) fn secret(&self) -> &SecretKey {
+        &self.0.secret
+    }
+
+    /// What its chain says of itself.
+    pub(crate) fn claims(&self) -> &Chain {
+        &self.0.chain
+    }
+
+    /// For a builder, since peers that pin the key take any certificate.
+    pub(crate) fn warn_unless_for(&self, side: Side) {
+        warn(self.0.chain.check_role(side));
+    }
+
+    /// Refuses an identity in the place of `old` that peers would refuse.
+    ///
+    /// One that is in force passes, so that its expiry holds up no new revocation list.
+    pub(crate) fn check_usable(&self, side: Side, old: &[Self]) -> Result<(), ConfigError> {
+        if self.is_among(old) {
+            return Ok(());
+        }
+        let chain = &self.0.chain;
+        chain.check_dates()?;
+        chain.check_key_agreement()?;
+        chain.check_role(side)
+    }
+
+    /// Also refuses a chain that has lost an intermediate of `old`, as a file does that is cut short.
+    pub(crate) fn check_succeeds(&self, side: Side, old: &[Self]) -> Result<(), ConfigError> {
+        if self.is_among(old) {
+            return Ok(());
+        }
+        self.check_usable(side, old)?;
+        old.iter()
+            .try_for_each(|old| self.0.chain.check_complete(&old.0.chain))
+    }
+
+    fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.chain() == self.chain())
+    }
+}
+
+/// `chain` with the certificate for `secret` first. Of several, as after a renewal, it is the first that is valid now.
+fn find_leaf(chain: &[CertificateDer<'static>], secret: &SecretKey) -> Result<Chain, ConfigError> {
+    let mut keys = Vec::from_iter(chain.iter().map(key_in));
+    if keys.iter().all(Result::is_err) {
+        return Err(match keys.drain(..).find_map(Result::err) {
+            None => ConfigError::NoCertificate,
+            Some(Error::InvalidCertifiedKey(cause)) => ConfigError::Leaf(cause.into()),
+            Some(other) => ConfigError::Leaf(other.into()),
+        });
+    }
+    let is_of_set = |key: &PublicKey| key.set() == secret.set();
+    if !keys.iter().flatten().any(is_of_set) {
+        return Err(ConfigError::KeyMismatch);
+    }
+    let public = secret.public_key().map_err(ConfigError::Computation)?;
+    let mut leaves = Vec::new();
+    for (place, key) in keys.iter().enumerate() {
+        if key.as_ref().is_ok_and(|key| *key == public) {
+            // A chain that is wholly reversed comes out in the order that TLS asks for.
+            let mut ordered = chain.to_vec();
+            ordered[..=place].reverse();
+            leaves.push(Chain::new(ordered)?);
+        }
+    }
+    let now = UnixTime::now();
+    let best = leaves
+        .into_iter()
+        .min_by_key(|chain| !chain.is_valid_at(now));
+    best.ok_or(ConfigError::KeyMismatch)
+}
+
+fn warn(check: Result<(), ConfigError>) {
+    if let Err(defect) = check {
+        tracing::warn!("{defect}");
     }
 }
 

@@ -3,18 +3,17 @@ use std::time::Duration;
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm, SigningKey, Validity};
 
 use super::*;
-use crate::pki::identity::certified_key;
 
 fn authority(name: &str) -> Authority {
     Authority::generate(SignatureAlgorithm::Ed25519, name).unwrap()
 }
 
-fn issue(ca: &Authority, leaf: &Leaf) -> Credential {
+fn issue(ca: &Authority, leaf: &Leaf) -> Identity {
     let key = SecretKey::generate(Set::X25519, KeyKind::Hybrid).unwrap();
     let chain = ca
         .issue(leaf, &key.public_key().unwrap().to_spki_der().into())
         .unwrap();
-    Credential::new(chain, key).unwrap()
+    Identity::new(chain, key).unwrap()
 }
 
 #[test]
@@ -36,14 +35,19 @@ fn a_usable_certificate_comes_first_and_then_an_exact_name() {
         let name = name.try_into().unwrap();
         let fits = credentials
             .each_ref()
-            .map(|each| each.fit(Some(&name), UnixTime::now()));
+            .map(|each| each.claims().fit(Some(&name), UnixTime::now()));
         assert!(
             fits.is_sorted_by(|worse, better| worse < better),
             "{fits:?}"
         );
         assert!(!fits[0].covers_name() && fits[1].covers_name());
     }
-    assert!(credentials[0].fit(None, UnixTime::now()).covers_name());
+    assert!(
+        credentials[0]
+            .claims()
+            .fit(None, UnixTime::now())
+            .covers_name()
+    );
 }
 
 #[test]
@@ -62,7 +66,9 @@ fn a_hint_may_name_the_root_or_an_intermediate() {
         let mut store = rustls::RootCertStore::empty();
         store.add(ca.certificate().clone()).unwrap();
         assert_eq!(
-            credential.is_issued_by_any(&[store.subjects()[0].as_ref()]),
+            credential
+                .claims()
+                .is_issued_by_any(&[store.subjects()[0].as_ref()]),
             expected
         );
     }
