@@ -24,6 +24,7 @@ mod csidh_keys;
 mod ephemeral;
 mod error;
 mod kind;
+mod mike;
 mod part;
 mod public;
 mod secret;

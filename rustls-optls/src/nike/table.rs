@@ -2,6 +2,7 @@
 
 use super::algorithm::Nike;
 use super::csidh::Csidh;
+use super::mike::Mike;
 use super::x25519::X25519;
 
 /// A set's id, how far we rely on it, and its NIKE.
@@ -17,7 +18,7 @@ pub(super) enum Standing {
     Young,
 }
 
-use Standing::Bits;
+use Standing::{Bits, Young};
 
 /// X25519 is a part of every hybrid key. As a set of its own it is the classical baseline.
 pub(super) static CLASSICAL: Row = Row(0, Bits(0), &X25519);
@@ -43,6 +44,12 @@ pub(super) static ROWS: &[Row] = &[
     Row(16, Bits(4096), &Csidh("dctidh-4096", 430)),
     Row(17, Bits(5120), &Csidh("dctidh-5120", 530)),
     Row(18, Bits(8192), &Csidh("dctidh-8192", 2_400)),
+    Row(19, Young, &Mike("mike-fast-1", 3)),
+    Row(20, Young, &Mike("mike-fast-3", 9)),
+    Row(21, Young, &Mike("mike-fast-5", 20)),
+    Row(22, Young, &Mike("mike-rigorous-1", 5)),
+    Row(23, Young, &Mike("mike-rigorous-3", 15)),
+    Row(24, Young, &Mike("mike-rigorous-5", 35)),
     #[cfg(test)]
-    Row(31, Standing::Young, &super::toy::Toy),
+    Row(31, Young, &super::toy::Toy),
 ];
