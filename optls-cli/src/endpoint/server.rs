@@ -175,7 +175,8 @@ impl ServerArgs {
 
 fn fallback(chain: &Path, key: &Path) -> Result<(ServerConfig, Chain)> {
     let unfit = || {
-        let (chain, key) = (chain.display(), key.display());
+        let chain = chain.display();
+        let key = key.display();
         format!("{chain} and {key} are not an ordinary certificate and its signing key")
     };
     let (certificates, secret) =

@@ -143,3 +143,27 @@ fn a_cold_tunnel_loses_none_of_a_burst_and_computes_once() {
     }
     assert_eq!(full_handshakes(&status), 1.0);
 }
+
+#[test]
+fn a_restart_without_ticket_keys_causes_no_storm_of_full_handshakes() {
+    let folder = Folder::new();
+    let backend = Backend::new();
+    let flags = backend.flag() + " --metrics 127.0.0.1:0";
+    let serve =
+        |listen: &str| folder.start(&format!("{} {flags}", SERVE.replace("127.0.0.1:0", listen)));
+    // No other test takes ports on this address.
+    let old = serve("127.0.0.78:0");
+    let address = old.address.clone();
+    let tunnel = folder.tunnel(&old, "");
+    thread::spawn(move || (0..100).for_each(|_| backend.accept().write_all(b"hi").unwrap()));
+    let burst = || {
+        for client in [(); 50].map(|()| tunnel.dial()) {
+            assert_eq!(io::read_to_string(client).unwrap(), "hi");
+        }
+    };
+    burst();
+    drop(old);
+    let new = serve(&address);
+    burst();
+    assert!(full_handshakes(&new.announced("metrics on ")) <= 2.0);
+}

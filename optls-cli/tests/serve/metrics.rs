@@ -18,7 +18,13 @@ fn every_metric_has_help_and_counters_start_at_zero() {
             let (name, _) = kind.split_once(' ').unwrap();
             assert!(page.contains(&format!("# HELP {name} ")), "{page}");
         }
-        for name in ["connections", "connection_failures", "reload_failures"] {
+        for name in [
+            "connections",
+            "connection_failures",
+            "reload_failures",
+            "handshakes",
+            "handshake_failures",
+        ] {
             assert_eq!(metric(&status, &format!("optls_{name}_total")), 0.0);
         }
     }

@@ -232,6 +232,27 @@ fn reissue(folder: &Folder, name: &str, leaf: Leaf, end: SystemTime) {
     fs::write(folder.path(name), to_pem("CERTIFICATE", &chain.unwrap()[0])).unwrap();
 }
 
+#[test]
+fn neither_command_reloads_a_certificate_that_cannot_work() {
+    let folder = Folder::new();
+    let backend = Backend::new();
+    let server = folder.serve(&(backend.flag() + " --client-ca ca.pem"));
+    let tunnel = folder.tunnel(&server, &folder.issue_client("alice"));
+    let of_server = Leaf::server(["localhost"]).unwrap();
+    let of_client = Leaf::client("alice").unwrap();
+    let minutes = Duration::from_mins(30);
+    for (service, name, right, wrong) in [
+        (&server, "cert.pem", &of_server, &of_client),
+        (&tunnel, "alice/cert.pem", &of_client, &of_server),
+    ] {
+        reissue(&folder, name, right.clone(), SystemTime::now() - minutes);
+        assert!(reload(service).contains("the old settings stay"));
+        reissue(&folder, name, wrong.clone(), SystemTime::now() + minutes);
+        assert!(reload(service).contains("the old settings stay"));
+    }
+    backend.open(&tunnel);
+}
+
 /// Opens a connection under the certificate `name`, lets that expire, and has `judge` reload.
 fn outlives_its_certificate(name: &str, leaf: &Leaf, judge: fn(&[Service; 2]) -> &Service) {
     let folder = folder_with_list();

@@ -96,3 +96,13 @@ async fn plain_http_is_refused_before_connecting() {
     assert!(error.source().unwrap().to_string().contains("https://"));
     assert!(socket.accept().is_err());
 }
+
+#[tokio::test]
+async fn a_refused_connection_is_the_transports_error() {
+    let closed = tokio::net::TcpSocket::new_v4().unwrap();
+    closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let error = fetch(pooled(client()), closed.local_addr().unwrap()).await;
+    let error = error.unwrap_err();
+    let cause = error.source().unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(cause.unwrap().kind(), std::io::ErrorKind::ConnectionRefused);
+}

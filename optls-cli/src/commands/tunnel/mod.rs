@@ -8,8 +8,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use rustls::pki_types::{ServerName, UnixTime};
+use rustls::pki_types::ServerName;
 use rustls_optls::net::Port;
+use rustls_optls::tokio_rustls::client::TlsStream;
 use rustls_optls::{Connector, Error, Socket};
 use tokio::time::sleep;
 
@@ -116,42 +117,37 @@ impl Tunnel {
     }
 
     async fn dial(&self) -> Result<(Socket, Session, Arc<Server>)> {
-        let client = &self.args.client;
-        let limit = self.args.timeout.unwrap_or(CONNECT_TIMEOUT);
         let mut pauses = RETRY_MILLISECONDS.into_iter().enumerate();
-        loop {
-            let mut start = UnixTime::now();
-            let mut unopened = None;
-            let opening = async {
-                let socket = socket::connect(&client.server, limit).await;
-                start = UnixTime::now();
-                socket.map_err(|error| {
-                    unopened = Some(error);
-                    ErrorKind::NotConnected.into()
-                })
-            };
-            let error = match self
-                .connector
-                .connect_with(self.name.clone(), || opening)
-                .await
-            {
-                Ok(stream) => {
-                    let (socket, connection) = stream.into_inner();
-                    let server = self.servers.admit(&connection, start)?;
-                    return Ok((socket, Session::new(connection), server));
-                }
+        let (socket, connection) = loop {
+            let error = match self.handshake().await? {
+                Ok(stream) => break stream.into_inner(),
                 Err(error) => error,
             };
-            if let Some(error) = unopened {
-                return Err(error);
-            }
             match pauses.next() {
                 Some((retries, pause)) if may_pass(&error, retries) => {
                     sleep(Duration::from_millis(pause)).await;
                 }
-                _ => return Err(client.explain(error)),
+                _ => return Err(self.args.client.explain(error)),
             }
-        }
+        };
+        let server = self.servers.admit(&connection)?;
+        Ok((socket, Session::new(connection), server))
+    }
+
+    /// The outer error means that the server could not be reached.
+    async fn handshake(&self) -> Result<Result<TlsStream<Socket>, Error>> {
+        let limit = self.args.timeout.unwrap_or(CONNECT_TIMEOUT);
+        let mut unopened = None;
+        let opening = async {
+            let socket = socket::connect(&self.args.client.server, limit).await;
+            socket.map_err(|error| {
+                unopened = Some(error);
+                ErrorKind::NotConnected.into()
+            })
+        };
+        let name = self.name.clone();
+        let outcome = self.connector.connect_with(name, || opening).await;
+        unopened.map_or(Ok(outcome), Err)
     }
 }
 

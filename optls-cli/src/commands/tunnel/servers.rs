@@ -41,8 +41,8 @@ impl Servers {
         }
     }
 
-    /// The server of `connection`, whose handshake began at `start` and may have missed a reload.
-    pub fn admit(&self, connection: &ClientConnection, start: UnixTime) -> Result<Arc<Server>> {
+    /// The server of `connection`, whose handshake may have missed a reload.
+    pub fn admit(&self, connection: &ClientConnection) -> Result<Arc<Server>> {
         let chain = connection.peer_certificates().unwrap_or_default();
         let mut state = self.state();
         if let Some(known) = state.accepted.iter().find(|known| known.chain == chain) {
@@ -51,7 +51,7 @@ impl Servers {
         let server = Arc::new(Server {
             chain: chain.to_vec(),
             is_optls: Negotiated::from(connection).suite.is_some(),
-            met: start,
+            met: UnixTime::now(),
             refusal: SetOnce::new(),
         });
         self.check(&server, &state.fallback)?;

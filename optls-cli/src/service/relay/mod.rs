@@ -72,8 +72,8 @@ pub async fn run(
     idle_timeout: Option<Duration>,
 ) -> Result<(), Cut> {
     let mut relay = Relay {
-        secure: Side::new(secure),
-        plain: Side::new(plain),
+        secure: Side::new(secure, idle_timeout.is_some()),
+        plain: Side::new(plain, idle_timeout.is_some()),
         session,
         activity: Activity::new(),
         is_half_ended: AtomicBool::new(false),

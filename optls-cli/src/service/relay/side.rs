@@ -7,12 +7,14 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustls_optls::Socket;
 
-/// The kernel would hold megabytes for a slow reader, whose progress we could then not see.
-const MAX_UNSENT: u32 = 128 << 10;
+/// By default the kernel holds megabytes for a slow reader, whose progress we then seldom see.
+const FEW_UNSENT: u32 = 128 << 10;
+const DEFAULT_UNSENT: u32 = 0;
 
 pub struct Side<'a> {
     pub socket: &'a Socket,
     write_error: OnceLock<io::Error>,
+    max_unsent: u32,
 }
 
 /// Decides whether closing a TCP socket resets it. That also holds if its task is cancelled, or the process killed.
@@ -21,13 +23,18 @@ pub fn set_reset_on_close(socket: &Socket, resets: bool) {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(socket: &'a Socket) -> Self {
+    /// Watching a reader's progress closely costs about a tenth more CPU time for each byte.
+    pub fn new(socket: &'a Socket, watches_progress: bool) -> Self {
         set_reset_on_close(socket, true);
-        limit_unsent(socket, MAX_UNSENT);
-        let write_error = OnceLock::new();
+        let max_unsent = match watches_progress {
+            true => FEW_UNSENT,
+            false => DEFAULT_UNSENT,
+        };
+        limit_unsent(socket, max_unsent);
         Self {
             socket,
-            write_error,
+            write_error: OnceLock::new(),
+            max_unsent,
         }
     }
 
@@ -57,7 +64,7 @@ impl<'a> Side<'a> {
     pub fn has_unsent(&self) -> bool {
         limit_unsent(self.socket, 1);
         let has_unsent = !self.is_ready(PollFlags::OUT, PollFlags::all());
-        limit_unsent(self.socket, MAX_UNSENT);
+        limit_unsent(self.socket, self.max_unsent);
         has_unsent
     }
 
@@ -90,7 +97,7 @@ mod tests {
         let port = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let stream = TcpStream::connect(port.local_addr().unwrap()).await;
         let socket = Socket::from(stream.unwrap());
-        let side = Side::new(&socket);
+        let side = Side::new(&socket, false);
         assert!(!side.has_unsent() && !side.has_failed() && side.check_end().is_ok());
 
         // Nobody reads, so TCP gives up.
