@@ -17,7 +17,7 @@ pub enum Layout {
     Detailed,
     /// What each case sends.
     Bytes,
-    /// The CSIDH operations, if the folder has `primitives.json`.
+    /// The sets' operations, if the folder has `primitives.json`.
     Primitives,
     /// Each case against the baseline.
     Ratios,
@@ -37,7 +37,7 @@ pub enum Layout {
     Capacity,
     /// The ratios between two runs.
     Comparison,
-    /// The ratios between the CSIDH operations of two speed files.
+    /// The ratios between the sets' operations of two speed files.
     Speeds,
 }
 

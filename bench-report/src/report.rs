@@ -36,7 +36,7 @@ impl Report {
         Ok(Self::of_run(results, &Grid::new(results, options)))
     }
 
-    /// The ratios of `b`'s median latencies to `a`'s, and those of their CSIDH operations if both have them.
+    /// The ratios of `b`'s median latencies to `a`'s, and those of their sets' operations if both have them.
     ///
     /// # Errors
     ///

@@ -121,7 +121,7 @@ pub struct Machine {
     pub product_version: String,
     pub cpu: String,
     pub cores: usize,
-    /// The CSIDH arithmetic by parameter set, for cases that name none.
+    /// The back end by parameter set, for cases that name none.
     pub backends: BTreeMap<String, String>,
     pub kernel: String,
     /// `None` over the real path.

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Post-quantum TLS with CSIDH: experiments, keys, certificates, a server and a client.
+/// Post-quantum TLS with CSIDH or MIKE: experiments, keys, certificates, a server and a client.
 ///
 /// The cryptography is experimental and unaudited.
 #[derive(Parser)]

@@ -22,7 +22,7 @@ pub enum FormatError {
         found: FileKind,
     },
     /// The key's algorithm has this OID, which is no parameter set's.
-    #[error("not a CSIDH key of a known set: its algorithm is {0}")]
+    #[error("not a key of a known parameter set: its algorithm is {0}")]
     OtherAlgorithm(String),
     /// The input holds different keys, and nothing says which is meant.
     #[error("the file holds more than one key")]
@@ -46,10 +46,10 @@ pub enum FormatError {
     #[error("this is no certificate, key or revocation list in PEM or DER")]
     UnknownFormat,
     /// The key is a hybrid one, and a plain one was asked for.
-    #[error("this is a hybrid key of X25519 and CSIDH, not a plain CSIDH key")]
+    #[error("this is a hybrid key with X25519, not a plain key")]
     HybridKey,
     /// The key is a plain one, and a hybrid one was asked for.
-    #[error("this is a plain CSIDH key, not a hybrid key of X25519 and CSIDH")]
+    #[error("this is a plain key, not a hybrid key with X25519")]
     PlainKey,
 }
 

@@ -5,6 +5,8 @@ use std::time::SystemTime;
 
 use optls_files::x509::{MAX_CHAIN_LEN, MAX_INTERMEDIATES};
 
+use crate::nike::{KeyError, Set};
+
 /// Why an identity, a trust store, an acceptor or a connector could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -29,7 +31,7 @@ pub enum ConfigError {
     KeyMismatch,
     /// Computing or validating a public key failed.
     #[error(transparent)]
-    Computation(crate::nike::KeyError),
+    Computation(KeyError),
     /// A [`Trust`](crate::Trust) has no root.
     #[error(transparent)]
     Trust(#[from] rustls::client::VerifierBuilderError),
@@ -112,12 +114,25 @@ pub enum ConfigError {
     /// None of a server's certificates can be used in the suites that it allows.
     #[error("no certificate's key goes with the exchanges and kinds of key that are allowed")]
     NoUsableIdentity,
+    /// This set [needs X25519](Set::needs_x25519), and the exchanges or kinds of key that are allowed have none.
+    #[error(
+        "{0} is used only beside X25519, so it needs a hybrid key and the exchange mlkem or x25519-csidh"
+    )]
+    NeedsX25519(Set),
     /// The crypto provider has no TLS 1.3 cipher suite with SHA-256 or SHA-384.
     #[error("the crypto provider has no TLS 1.3 cipher suite")]
     NoCipherSuite,
     /// The name of an application protocol is empty, or too long.
     #[error("an ALPN protocol name must have 1 to 255 bytes")]
     AlpnName,
+}
+
+impl ConfigError {
+    /// The more exact cause of `sets` making no suite, if they have one.
+    pub(crate) fn or_cause_in(self, sets: impl IntoIterator<Item = Set>) -> Self {
+        let young = sets.into_iter().find(|set| set.is_young());
+        young.map_or(self, Self::NeedsX25519)
+    }
 }
 
 /// A time of a certificate or a list, in RFC 3339 form.

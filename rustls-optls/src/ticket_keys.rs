@@ -34,7 +34,7 @@ const STALE_AFTER: Duration = Duration::from_hours(7 * 24);
 /// Keys that let several servers resume each other's clients, also after a restart.
 ///
 /// After a handshake, a server gives the client an encrypted *ticket*. A client that presents it later skips the slow
-/// CSIDH computations. By default the key that encrypts tickets never leaves the process. These keys live in a file
+/// derivations. By default the key that encrypts tickets never leaves the process. These keys live in a file
 /// that servers can share.
 ///
 /// There are three keys. The current one encrypts tickets, and the next and the previous one only decrypt them. So

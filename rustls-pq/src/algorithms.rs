@@ -11,7 +11,7 @@ pub enum KeyKind {
     Signature,
     /// It is a KEM key: `keyEncipherment`.
     Encapsulation,
-    /// It is a CSIDH or Diffie-Hellman key: `keyAgreement`.
+    /// It is the key of a NIKE, such as CSIDH or Diffie-Hellman: `keyAgreement`.
     Agreement,
     /// Its algorithm is not known here, so its certificate gets no key usage.
     Unknown,
@@ -59,9 +59,9 @@ pub(crate) fn key_kind(oid: ObjectIdentifier) -> KeyKind {
 fn look_up(oid: ObjectIdentifier) -> Option<(&'static str, KeyKind)> {
     if let Some(Algorithm { hybrid, set_id }) = Algorithm::from_oid(oid) {
         let name = match (hybrid, set_id) {
-            (false, _) => "csidh",
+            (false, _) => "nike",
             (true, 0) => "x25519-optls",
-            (true, _) => "x25519-csidh",
+            (true, _) => "x25519-nike",
         };
         return Some((name, KeyKind::Agreement));
     }

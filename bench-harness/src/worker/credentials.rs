@@ -32,7 +32,7 @@ pub(super) struct Identity {
 /// A secret key as PKCS#8, and its SubjectPublicKeyInfo.
 type KeyPair = (Vec<u8>, Vec<u8>);
 
-/// Makes credentials. A CSIDH server key can take seconds, so the cases of a set and a kind of key share one.
+/// Makes credentials. An OPTLS server key can take seconds, so the cases of a set and a kind of key share one.
 #[derive(Default)]
 pub(crate) struct Issuer {
     server_keys: HashMap<(Set, KeyKind), KeyPair>,

@@ -88,6 +88,20 @@ fn every_suite_runs_in_every_mode() {
             64,
             96,
         ),
+        (
+            "mike-fast-1",
+            ",exchange=mlkem,key=hybrid",
+            1216 + 80 + 1120,
+            80,
+            112,
+        ),
+        (
+            "mike-fast-1",
+            ",exchange=x25519-csidh,key=hybrid",
+            2 * 112,
+            0,
+            112,
+        ),
         ("x25519", "", 2 * 32, 0, 32),
     ] {
         for mode in ["ephemeral", "pregen", "known", "reuse", "mutual", "resumed"] {

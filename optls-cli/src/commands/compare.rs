@@ -30,7 +30,7 @@ pub struct Args {
     /// terminal, markdown, csv, json, latex, tabular (bare LaTeX) or html
     #[arg(long, default_value_t = Format::Terminal)]
     format: Format,
-    /// Only print this table: comparison for handshakes, or speeds for the CSIDH operations
+    /// Only print this table: comparison for handshakes, or speeds for the sets' operations
     #[arg(long)]
     layout: Option<Layout>,
     #[command(flatten)]

@@ -42,7 +42,7 @@ pub struct ClientArgs {
     /// A set to offer; the first gets the key share [default: the CSIDH sets of --cert and of 2048 bits or more]
     #[arg(long, value_parser = arguments::set_parser())]
     set: Vec<Set>,
-    /// A client certificate chain with a CSIDH key
+    /// A client certificate chain with a key for OPTLS
     #[arg(long, value_name = "FILE", requires = "key")]
     cert: Option<PathBuf>,
     /// The secret key of --cert
@@ -116,7 +116,8 @@ impl ClientArgs {
     /// Names the server, and adds what the user might do about a failed handshake.
     pub fn explain(&self, error: Error) -> anyhow::Error {
         let hint = if error.is_no_common_set() {
-            " (the server may speak no OPTLS that was offered; see --set, --exchange, --hybrid-only and --allow-fallback)"
+            " (the server may speak no OPTLS that was offered; see --set, --exchange, --hybrid-only and --allow-fallback. \
+             A set of MIKE, or of CSIDH below 2048 bits, is offered only if --set names it)"
         } else if error.is_overloaded() {
             " (the server may be overloaded)"
         } else {

@@ -16,7 +16,7 @@ use crate::{documents, endpoint};
 
 #[derive(clap::Args)]
 pub struct ServerArgs {
-    /// A certificate chain with a CSIDH key; repeat it with --key for more names or sets
+    /// A certificate chain with a key for OPTLS; repeat it with --key for more names or sets
     #[arg(long, value_name = "FILE", required = true)]
     cert: Vec<PathBuf>,
     /// The secret key of the --cert in the same position
@@ -28,7 +28,7 @@ pub struct ServerArgs {
     /// The secret key of --fallback-cert
     #[arg(long, value_name = "FILE", requires = "fallback_cert")]
     fallback_key: Option<PathBuf>,
-    /// Demand of every client a CSIDH certificate from this authority
+    /// Demand of every client an OPTLS certificate from this authority
     #[arg(long, value_name = "FILE", conflicts_with = "fallback_cert")]
     client_ca: Option<PathBuf>,
     /// A list of revoked client certificates

@@ -55,7 +55,7 @@ fn two_hybrid_keys_agree_in_any_form_and_never_with_a_plain_one() {
     folder.refuses(
         "key shared a.pem plain.pub",
         1,
-        "plain.pub: this is a plain CSIDH key, not a hybrid",
+        "plain.pub: this is a plain key, not a hybrid",
     );
     folder.refuses(
         "key shared plain.pem a.hex",

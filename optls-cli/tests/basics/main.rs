@@ -5,6 +5,7 @@ mod cert;
 mod hybrid;
 mod inputs;
 mod key;
+mod mike;
 mod report;
 mod speed;
 mod ticket_keys;

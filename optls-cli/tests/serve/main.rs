@@ -5,6 +5,7 @@ mod cuts;
 mod forwarding;
 mod limits;
 mod metrics;
+mod mike;
 mod policy;
 mod proxy;
 mod reload;

@@ -1,4 +1,4 @@
-//! The object identifiers of CSIDH and hybrid keys.
+//! The object identifiers of plain and hybrid keys.
 
 use der::asn1::ObjectIdentifier;
 
@@ -13,9 +13,9 @@ const HYBRID_OFFSET: u32 = 100;
 /// The algorithm of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Algorithm {
-    /// Whether an X25519 key stands before the CSIDH key.
+    /// Whether an X25519 key stands before the set's key.
     pub hybrid: bool,
-    /// The id of the CSIDH key's parameter set. A hybrid key with the id 0 has no CSIDH part.
+    /// The id of the parameter set. A hybrid key with the id 0 is X25519 alone.
     pub set_id: u16,
 }
 

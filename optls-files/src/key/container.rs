@@ -62,7 +62,7 @@ impl StoredKey {
     /// - [`FormatError::TooLarge`] above [`MAX_KEY_FILE_LEN`].
     /// - [`FormatError::WrongKind`] if `der` is another document than `role` asks for, such as a certificate.
     /// - [`FormatError::Malformed`] if it is damaged.
-    /// - [`FormatError::OtherAlgorithm`] if the key is neither CSIDH nor hybrid.
+    /// - [`FormatError::OtherAlgorithm`] if the key's OID is not below this project's arc.
     pub fn from_der(role: Role, der: &[u8]) -> Result<Self, FormatError> {
         check_size(der)?;
         if let Some(label) = label_of_der(der) {
@@ -81,7 +81,7 @@ impl StoredKey {
         let algorithm = Algorithm::from_oid(identifier.oid)
             .ok_or_else(|| FormatError::OtherAlgorithm(identifier.oid.to_string()))?;
         if identifier.parameters.is_some() {
-            return Err(malformed("a CSIDH algorithm takes no parameters"));
+            return Err(malformed("this algorithm takes no parameters"));
         }
         let key = key.ok_or_else(|| malformed("the key is not a whole number of bytes"))?;
         let bytes = key.to_vec().into();

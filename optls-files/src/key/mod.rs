@@ -1,4 +1,4 @@
-//! The files of CSIDH and hybrid keys. Checking the keys in them is the caller's job.
+//! The files of a NIKE's plain and hybrid keys. Checking the keys in them is the caller's job.
 
 mod algorithm;
 mod container;
@@ -41,7 +41,7 @@ impl StoredKey {
     /// - [`FormatError::WrongKind`] if it holds no key for `role`, and [`FormatError::SeveralKeys`] if it holds
     ///   several.
     /// - [`FormatError::Malformed`] if its PEM, hex or DER is damaged.
-    /// - [`FormatError::OtherAlgorithm`] if the key is neither CSIDH nor hybrid.
+    /// - [`FormatError::OtherAlgorithm`] if the key's OID is not below this project's arc.
     pub fn find(role: Role, file: &[u8], set: Option<BareSet>) -> Result<Self, FormatError> {
         check_size(file)?;
         let has_key_len = |bytes: &[u8]| set.is_some_and(|set| set.is_key_len(role, bytes.len()));

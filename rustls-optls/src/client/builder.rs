@@ -53,7 +53,7 @@ impl ConnectorBuilder {
     /// allows for the slowest of them, so name only the sets that you need.
     ///
     /// The default is the CSIDH sets of our identities, then the default set, and then all other CSIDH sets of 2048
-    /// bits or more.
+    /// bits or more. A set of MIKE is offered only if it is named here.
     pub fn sets(mut self, sets: impl IntoIterator<Item = impl Into<Set>>) -> Self {
         self.sets = Some(sets.into_iter().map(Into::into).collect());
         self
@@ -105,7 +105,8 @@ impl ConnectorBuilder {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::NoSuite`] if the sets, exchanges and kinds of key leave no suite to offer.
+    /// - [`ConfigError::NoSuite`] or [`ConfigError::NeedsX25519`] if the sets, exchanges and kinds of key leave no
+    ///   suite to offer.
     /// - [`ConfigError::FallbackWithPins`] if a fallback is allowed although keys are pinned.
     /// - [`ConfigError::NoCipherSuite`] if the crypto provider has none that OPTLS can use.
     /// - [`ConfigError::AlpnName`] if an ALPN name is empty or longer than 255 bytes.
@@ -150,7 +151,7 @@ impl ConnectorBuilder {
         let mut seen = HashSet::new();
         suites.retain(|&suite| self.settings.allows(suite) && seen.insert(suite));
         if suites.is_empty() {
-            return Err(ConfigError::NoSuite);
+            return Err(ConfigError::NoSuite.or_cause_in(sets));
         }
         Ok(suites)
     }

@@ -61,7 +61,11 @@ impl Set {
 
     /// Whether certificates and handshakes may use it only beside X25519, because it rests on a young assumption.
     pub fn needs_x25519(self) -> bool {
-        self.bits().is_none() || self == Self::X25519
+        self.is_young() || self == Self::X25519
+    }
+
+    pub(crate) fn is_young(self) -> bool {
+        self.bits().is_none()
     }
 
     pub(crate) fn with_classical() -> impl Iterator<Item = Self> + Clone {

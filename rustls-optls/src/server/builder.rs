@@ -155,7 +155,8 @@ impl AcceptorBuilder {
     ///
     /// # Errors
     ///
-    /// - [`ConfigError::NoUsableIdentity`] if no identity goes with the exchanges and kinds of key that are allowed.
+    /// - [`ConfigError::NoUsableIdentity`] or [`ConfigError::NeedsX25519`] if no identity goes with the exchanges and
+    ///   kinds of key that are allowed.
     /// - [`ConfigError::NoClientCertificates`] if there is a rule for clients' certificates but the server asks for none.
     /// - [`ConfigError::NoCipherSuite`] if the crypto provider has none that OPTLS can use.
     /// - [`ConfigError::AlpnName`] if an ALPN name is empty or longer than 255 bytes.

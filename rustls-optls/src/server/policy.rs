@@ -47,7 +47,8 @@ impl Policy {
             return Err(ConfigError::NoCertificate);
         }
         if self.suites(settings).next().is_none() {
-            return Err(ConfigError::NoUsableIdentity);
+            let sets = self.credentials.iter().map(Identity::set);
+            return Err(ConfigError::NoUsableIdentity.or_cause_in(sets));
         }
         Ok(())
     }

@@ -17,7 +17,8 @@ impl Acceptor {
     /// Nothing has changed after an error.
     ///
     /// - [`ConfigError::NoCertificate`] if `identities` is empty.
-    /// - [`ConfigError::NoUsableIdentity`] if no identity goes with the exchanges and kinds of key that are allowed.
+    /// - [`ConfigError::NoUsableIdentity`] or [`ConfigError::NeedsX25519`] if no identity goes with the exchanges and
+    ///   kinds of key that are allowed.
     /// - [`ConfigError::Expired`], [`ConfigError::NotYetValid`], [`ConfigError::NotForServers`] or
     ///   [`ConfigError::NoKeyAgreement`] if clients would refuse a certificate that is not in force already.
     pub fn set_identities(

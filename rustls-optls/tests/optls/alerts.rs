@@ -88,7 +88,7 @@ async fn a_wrong_mac_gets_decrypt_error() {
             assert_refused!(ours, peer, (Error::WrongMac, DecryptError));
         }
         let mut thief = ours.peer(pki::set());
-        thief.certified = SecretKey::generate(pki::set()).unwrap();
+        thief.certified = SecretKey::generate(pki::set()).unwrap().as_bytes().to_vec();
         assert_refused!(ours, thief, (Error::WrongMac, DecryptError));
     }
 }

@@ -17,6 +17,7 @@ mod listener;
 mod load;
 mod long_chains;
 mod metrics;
+mod mike;
 mod mutual;
 mod rehearsal;
 mod reload_files;

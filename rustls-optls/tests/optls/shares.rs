@@ -150,7 +150,7 @@ async fn a_hybrid_mac_takes_both_secret_keys() {
         let [mut without_x25519, mut without_csidh, mut weak] =
             [(); 3].map(|()| peer(&ours, MlKem, Hybrid));
         without_x25519.certified_x25519 = [9; 32];
-        without_csidh.certified = csidh_nike::SecretKey::generate(pki::set()).unwrap();
+        [without_csidh.certified, _] = Vectors::of(pki::set()).bare_keys("alice");
         for thief in [without_x25519, without_csidh] {
             assert!(matches!(ours.refusal(thief).await.0, Error::WrongMac));
         }

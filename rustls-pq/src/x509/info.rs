@@ -96,8 +96,8 @@ impl CertificateInfo {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PublicKeyInfo {
-    /// The algorithm, by name or as a dotted identifier. Every CSIDH parameter set is `csidh`, or
-    /// `x25519-csidh` in a hybrid key.
+    /// The algorithm, by name or as a dotted identifier. Every set of CSIDH or MIKE is `nike`, or
+    /// `x25519-nike` in a hybrid key.
     pub algorithm: String,
     /// What the key can do.
     pub kind: KeyKind,

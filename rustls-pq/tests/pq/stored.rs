@@ -54,7 +54,7 @@ fn verify_in_its_time(leaf: CertificateDer<'static>, roots: &RootCertStore) {
 #[test]
 fn stored_certificates_verify_and_say_the_same() {
     for (leaf, ca, algorithm, kind) in [
-        ("csidh-leaf", "mldsa44-ca", "csidh", KeyKind::Agreement),
+        ("csidh-leaf", "mldsa44-ca", "nike", KeyKind::Agreement),
         (
             "kyber512-leaf",
             "falcon512-ca",

@@ -31,7 +31,7 @@ pub struct Args {
     ///
     /// OPTLS's modes are ephemeral, pregen, known, mutual, resumed and reuse. TLS's are mutual and resumed.
     /// The options are chain=N, ca=ALGORITHM and reply=200kB, and for OPTLS exchange=mlkem, exchange=x25519-csidh,
-    /// key=hybrid and backend=NAME. The set x25519 is OPTLS without CSIDH.
+    /// key=hybrid and backend=NAME. The set x25519 is classical OPTLS. A MIKE set needs key=hybrid and an exchange.
     ///
     /// Without options, the CA signs with falcon512, and OPTLS is the paper's protocol: exchange=csidh,key=plain.
     /// For the suite that we recommend, add ,exchange=mlkem,key=hybrid.

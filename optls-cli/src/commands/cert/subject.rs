@@ -77,7 +77,7 @@ impl KeyArgs {
         self.key.as_deref().or(self.public_key.as_deref())
     }
 
-    /// What the flags leave open stays as it is in `folder`.
+    /// What the flags leave open stays as it is in `folder`, as far as the set allows.
     fn algorithm_in(&self, folder: &Path) -> Algorithm {
         let old = || Algorithm::of(&old_key(folder)?);
         let (set, kind) = match self.algorithm.or_else(old) {
@@ -85,7 +85,13 @@ impl KeyArgs {
             Some(other) if self.set.is_none() && self.kind().is_none() => return other,
             _ => (Set::default(), nike::KeyKind::Hybrid),
         };
-        Algorithm::Optls(self.set.unwrap_or(set), self.kind().unwrap_or(kind))
+        let set = self.set.unwrap_or(set);
+        let kind = if set.needs_x25519() {
+            nike::KeyKind::Hybrid
+        } else {
+            kind
+        };
+        Algorithm::Optls(set, self.kind().unwrap_or(kind))
     }
 
     fn kind(&self) -> Option<nike::KeyKind> {
@@ -167,7 +173,9 @@ fn public_half(input: &Input, set: Option<Set>) -> Result<Spki> {
         None => with_only_key(input, FileKind::SecretKey, AnySecretKey::from_document)?,
     };
     Ok(match key {
-        AnySecretKey::Optls(key) => certifiable(&key.public_key()?)?,
+        AnySecretKey::Optls(key) => {
+            certifiable(&key.public_key()?).with_context(|| input.path().display().to_string())?
+        }
         AnySecretKey::Other(public_key) => public_key,
     })
 }

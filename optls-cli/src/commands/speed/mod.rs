@@ -6,9 +6,9 @@ mod measure;
 
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bench_results::speed::Speeds;
-use rustls_optls::nike::{Backend, Set};
+use rustls_optls::nike::{Backend, KeyError, Set};
 
 use crate::arguments::{backend_parser, set_parser};
 use crate::output;
@@ -24,7 +24,7 @@ Examples:
   optls speed --set ctidh-2048 --set dcsidh-2048 --backend portable
   optls speed --all --runs 3 --no-batches --json")]
 pub struct Args {
-    /// A parameter set to measure; repeat for more [default: those up to 2048 bits]
+    /// A parameter set to measure; repeat for more [default: those up to 2048 bits that have the back end]
     #[arg(long = "set", value_name = "SET", value_delimiter = ',')]
     #[arg(value_parser = set_parser(), ignore_case = true)]
     sets: Vec<Set>,
@@ -52,6 +52,10 @@ pub fn run(args: Args) -> Result<()> {
             Set::all().filter(|set| args.all || set.public_key_len() <= DEFAULT_MAX_KEY_LEN),
         );
         sets.sort_by_key(|set| set.cost());
+        if let Some(backend) = args.backend {
+            sets.retain(|set| set.backends().contains(&backend));
+            ensure!(!sets.is_empty(), KeyError::BackendUnavailable(backend));
+        }
     }
     let settings = log::Settings {
         backend: args.backend,

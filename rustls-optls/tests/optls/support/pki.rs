@@ -101,18 +101,18 @@ pub fn key_of(identity: &Identity) -> csidh_nike::UnvalidatedPublicKey {
 }
 
 /// A certificate for any bytes at all as a key of `set`.
-pub fn certify_bytes(leaf: &Leaf, set: ParameterSet, key: &[u8]) -> Chain {
-    certify_as(leaf, set.oid(), key)
+pub fn certify_bytes(leaf: &Leaf, set: impl Into<Set>, key: &[u8]) -> Chain {
+    certify_as(leaf, set.into().id(), key)
 }
 
 /// The same for a hybrid key, whose OID ends in 100 more.
-pub fn certify_hybrid(leaf: &Leaf, set: ParameterSet, x25519: &[u8], csidh: &[u8]) -> Chain {
-    let mut oid = set.oid().to_vec();
-    *oid.last_mut().unwrap() += 100;
-    certify_as(leaf, &oid, &[x25519, csidh].concat())
+pub fn certify_hybrid(leaf: &Leaf, set: impl Into<Set>, x25519: &[u8], key: &[u8]) -> Chain {
+    certify_as(leaf, 100 + set.into().id(), &[x25519, key].concat())
 }
 
-fn certify_as(leaf: &Leaf, oid: &[u8], key: &[u8]) -> Chain {
+fn certify_as(leaf: &Leaf, oid_end: u16, key: &[u8]) -> Chain {
+    let mut oid = set().oid().to_vec();
+    *oid.last_mut().unwrap() = oid_end as u8;
     let der = |tag: u8, content: &[u8]| {
         let length = match (content.len() as u16).to_be_bytes() {
             [0, short @ ..0x80] => vec![short],
@@ -121,7 +121,10 @@ fn certify_as(leaf: &Leaf, oid: &[u8], key: &[u8]) -> Chain {
         };
         [&[tag], &length[..], content].concat()
     };
-    let fields = [der(0x30, &der(0x06, oid)), der(0x03, &[&[0], key].concat())];
+    let fields = [
+        der(0x30, &der(0x06, &oid)),
+        der(0x03, &[&[0], key].concat()),
+    ];
     CA.issue(leaf, &der(0x30, &fields.concat()).into()).unwrap()
 }
 
@@ -180,29 +183,44 @@ pub fn ordinary_verifier() -> Arc<WebPkiServerVerifier> {
 }
 
 /// A set's file of known answers.
-pub struct Vectors(serde_json::Value);
+pub struct Vectors {
+    set: Set,
+    answers: serde_json::Value,
+}
 
 impl Vectors {
-    pub fn of(set: ParameterSet) -> Self {
-        let path = format!(
-            "{}/../testdata/vectors/{set}.json",
-            env!("CARGO_MANIFEST_DIR")
-        );
-        Self(serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap())
+    pub fn of(set: impl Into<Set>) -> Self {
+        let set = set.into();
+        let read = |path: &str| -> serde_json::Value {
+            let path = format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"));
+            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+        };
+        let answers = match set.to_csidh() {
+            Some(_) => read(&format!("testdata/vectors/{set}.json")),
+            None => read("mike-nike/tests/vectors.json")[set.name()].take(),
+        };
+        Self { set, answers }
     }
 
-    /// The secret and the public key of `alice` or `bob`.
+    /// The bytes of the secret and the public key of `alice` or `bob`.
+    pub fn bare_keys(&self, who: &str) -> [Vec<u8>; 2] {
+        ["secret", "public"].map(|half| bytes(&self.answers[who][half]))
+    }
+
+    /// The same in a set of CSIDH, with the secret key loaded.
     pub fn key_pair(&self, who: &str) -> (SecretKey, Vec<u8>) {
-        let set = self.0["set"].as_str().unwrap().parse().unwrap();
-        let secret = SecretKey::from_bytes(set, &bytes(&self.0[who]["secret"])).unwrap();
-        (secret, bytes(&self.0[who]["public"]))
+        let [secret, public] = self.bare_keys(who);
+        let secret = SecretKey::from_bytes(self.set.to_csidh().unwrap(), &secret);
+        (secret.unwrap(), public)
     }
 
     /// The keys that a derivation refuses. Under dCTIDH it does without the point seed.
     pub fn invalid_keys(&self) -> Vec<(&str, Vec<u8>)> {
-        let keys = self.0["invalid_public"].as_object().unwrap();
+        let keys = self.answers.get("invalid_public");
+        let keys = keys.unwrap_or(&self.answers["invalid"]);
+        let keys = keys.as_object().unwrap();
         assert!(keys.len() >= 8);
-        let ignores_point_seeds = self.0["set"].as_str().unwrap().starts_with("dctidh");
+        let ignores_point_seeds = self.set.name().starts_with("dctidh");
         keys.iter()
             .filter(|(name, _)| !(ignores_point_seeds && name.starts_with("seed")))
             .map(|(name, key)| (name.as_str(), bytes(key)))

@@ -21,6 +21,20 @@ pub(super) fn x25519(secret: &[u8; 32], peer: &[u8]) -> Vec<u8> {
     agree(&key, peer, (), |secret| Ok(secret.to_vec())).unwrap()
 }
 
+pub(super) fn csidh(set: csidh_nike::ParameterSet, secret: &[u8], peer: &[u8]) -> Vec<u8> {
+    let key = csidh_nike::SecretKey::from_bytes(set, secret).unwrap();
+    let peer = csidh_nike::UnvalidatedPublicKey::from_bytes(set, peer).unwrap();
+    let shared = key.shared_secret(&peer.validate().unwrap());
+    shared.unwrap().as_bytes().to_vec()
+}
+
+pub(super) fn mike(set: mike_nike::ParameterSet, secret: &[u8], peer: &[u8]) -> Vec<u8> {
+    let key = mike_nike::SecretKey::from_bytes(set, secret).unwrap();
+    let peer = mike_nike::PublicKey::from_bytes(set, peer).unwrap();
+    let shared = key.derive(&peer.validate().unwrap());
+    shared.unwrap().as_bytes().to_vec()
+}
+
 impl Foreign {
     /// rustls's own X25519MLKEM768 wherever the X25519 key is not needed again.
     fn kem(&self) -> Option<&'static dyn SupportedKxGroup> {

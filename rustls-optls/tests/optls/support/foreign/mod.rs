@@ -8,7 +8,6 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use aws_lc_rs::{hkdf, hmac};
-use csidh_nike::{ParameterSet, SecretKey, UnvalidatedPublicKey};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -16,11 +15,12 @@ use rustls::server::ParsedCertificate;
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::sign::{CertifiedKey, Signer, SigningKey, SingleCertAndKey};
 use rustls::{ClientConfig, DigitallySignedStruct, Error, ServerConfig, SignatureScheme};
+use rustls_optls::nike::Set;
 use rustls_optls::{Exchange, KeyKind};
 use rustls_pq::Leaf;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
-use exchange::{EPHEMERAL_X25519, x25519, x25519_public};
+use exchange::{EPHEMERAL_X25519, csidh, mike, x25519, x25519_public};
 
 use super::link::Link;
 use super::pki::{Chain, Vectors, certify_bytes, certify_hybrid};
@@ -30,8 +30,8 @@ const ECDSA: SignatureScheme = SignatureScheme::ECDSA_NISTP256_SHA256;
 
 #[derive(Debug)]
 pub struct Foreign {
-    set: ParameterSet,
-    ephemeral: SecretKey,
+    set: Set,
+    ephemeral: Vec<u8>,
     exchange: Exchange,
     hybrid: bool,
     /// The CSIDH part of its share.
@@ -40,7 +40,7 @@ pub struct Foreign {
     pub edit_share: fn(&mut Vec<u8>),
     /// Overrides whether a server's share under ML-KEM has a CSIDH part.
     pub sends_csidh_key: Option<bool>,
-    pub certified: SecretKey,
+    pub certified: Vec<u8>,
     pub certified_x25519: [u8; 32],
     pub chain: Chain,
     pub scheme: SignatureScheme,
@@ -59,16 +59,17 @@ pub struct Foreign {
 pub struct Hooks(&'static Foreign);
 
 impl Foreign {
-    pub fn new(set: ParameterSet, leaf: &Leaf) -> Self {
+    pub fn new(set: impl Into<Set>, leaf: &Leaf) -> Self {
         Self::in_suite(set, leaf, Exchange::Csidh, KeyKind::Plain)
     }
 
     /// It expects its peer's key to be of the same `kind` as its own.
-    pub fn in_suite(set: ParameterSet, leaf: &Leaf, exchange: Exchange, kind: KeyKind) -> Self {
+    pub fn in_suite(set: impl Into<Set>, leaf: &Leaf, exchange: Exchange, kind: KeyKind) -> Self {
+        let set = set.into();
         let (hybrid, certified_x25519) = (kind == KeyKind::Hybrid, [0x42; 32]);
         let vectors = Vectors::of(set);
-        let (ephemeral, share) = vectors.key_pair("alice");
-        let (certified, public) = vectors.key_pair("bob");
+        let [ephemeral, share] = vectors.bare_keys("alice");
+        let [certified, public] = vectors.bare_keys("bob");
         Self {
             set,
             ephemeral,
@@ -113,23 +114,17 @@ impl Foreign {
         TlsAcceptor::from(Arc::new(config)).accept(link).await
     }
 
-    fn secret(&self, own: &SecretKey, peer: &[u8]) -> Vec<u8> {
+    fn secret(&self, own: &[u8], peer: &[u8]) -> Vec<u8> {
         if self.idle {
             return vec![0];
         }
-        let peer = UnvalidatedPublicKey::from_bytes(self.set, peer).unwrap();
-        own.shared_secret(&peer.validate().unwrap())
-            .unwrap()
-            .as_bytes()
-            .to_vec()
+        match self.set.to_csidh() {
+            Some(set) => csidh(set, own, peer),
+            None => mike(self.set.name().parse().unwrap(), own, peer),
+        }
     }
 
-    fn semi_static(
-        &self,
-        own: (&[u8; 32], &SecretKey),
-        peer_x25519: &[u8],
-        csidh: &[u8],
-    ) -> Vec<u8> {
+    fn semi_static(&self, own: (&[u8; 32], &Vec<u8>), peer_x25519: &[u8], csidh: &[u8]) -> Vec<u8> {
         let first = self.hybrid.then(|| x25519(own.0, peer_x25519));
         [first.unwrap_or_default(), self.secret(own.1, csidh)].concat()
     }
@@ -153,7 +148,7 @@ impl Foreign {
     }
 }
 
-fn scheme(set: ParameterSet, hybrid: bool) -> SignatureScheme {
+fn scheme(set: Set, hybrid: bool) -> SignatureScheme {
     (if hybrid { 0xffa0 } else { 0xffc0 } + set.id()).into()
 }
 
