@@ -41,6 +41,8 @@ pub(crate) fn warn_if_exposed(input: &Input) {
 }
 
 pub(crate) fn blame(path: &Path, cause: impl Into<Cause>) -> ConfigError {
-    let (path, cause) = (path.to_owned(), cause.into());
-    ConfigError::File { path, cause }
+    ConfigError::File {
+        path: path.to_owned(),
+        cause: cause.into(),
+    }
 }

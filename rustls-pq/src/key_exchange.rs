@@ -3,6 +3,7 @@
 use rustls::crypto::aws_lc_rs::kx_group;
 use rustls::crypto::{ActiveKeyExchange, CompletedKeyExchange, SharedSecret, SupportedKxGroup};
 use rustls::{NamedGroup, PeerMisbehaved, ProtocolVersion};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::names::impl_named;
 use crate::{Kem, KemPublicKey, KemSecretKey};
@@ -15,17 +16,7 @@ use crate::{Kem, KemPublicKey, KemSecretKey};
 /// assert_eq!(exchange.public_key_len() + exchange.ciphertext_len(), 1568);
 /// # Ok::<(), rustls_pq::Error>(())
 /// ```
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Hash,
-    strum::Display,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum KeyExchange {

@@ -44,7 +44,8 @@ impl Folder {
     ) -> Result<(), rustls::Error> {
         let provider = rustls_pq::provider(KeyExchange::ALL).into();
         let verifier = WebPkiServerVerifier::builder_with_provider(self.roots(ca).into(), provider);
-        let (chain, name) = (self.pem::<CertificateDer>(chain), name.try_into().unwrap());
+        let chain = self.pem::<CertificateDer>(chain);
+        let name = name.try_into().unwrap();
         let verifier = verifier.build().unwrap();
         (verifier.verify_server_cert(&chain[0], &chain[1..], &name, &[], UnixTime::now())).map(drop)
     }
@@ -232,7 +233,8 @@ fn show_describes_every_item_and_no_secret() {
 #[test]
 fn files_are_read_as_people_save_them() {
     let folder = Folder::with_pki();
-    let (certificate, key) = (folder.read("pki/ca.pem"), folder.read("pki/ca-key.pem"));
+    let certificate = folder.read("pki/ca.pem");
+    let key = folder.read("pki/ca-key.pem");
     let der = folder.pem::<CertificateDer>("pki/ca.pem").remove(0);
     let utf16 = format!("\u{feff}{certificate}");
     let hex = base16ct::upper::encode_string(&der);
@@ -305,14 +307,16 @@ fn the_wrong_file_is_told_for_what_it_is() {
 
 #[test]
 fn an_expired_ca_signs_nothing() {
-    let (now, day) = (SystemTime::now(), Duration::from_secs(86_400));
+    let now = SystemTime::now();
+    let day = Duration::from_secs(86_400);
     let key = SigningKey::generate(Default::default()).unwrap();
     let ca = Authority::root(
         key,
         "Old",
         Validity::between(now - 2 * day, now - day).unwrap(),
     );
-    let (ca, folder) = (ca.unwrap(), Folder::new());
+    let ca = ca.unwrap();
+    let folder = Folder::new();
     folder.write("ca.pem", ca.certificate());
     folder.write("ca-key.pem", ca.key().to_der().secret_der());
     folder.refuses(

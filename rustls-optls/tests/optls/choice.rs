@@ -21,11 +21,9 @@ async fn a_server_presents_the_better_certificate_in_either_order() {
     let [exact, wildcard] = [name, "*.example.com"].map(|name| Leaf::server([name]).unwrap());
     let issue = |leaf: &Leaf| pki::issue(&CA, leaf, pki::set());
     let in_other_set = pki::issue(&CA, &exact, pki::other_set());
-    let (stale, exact, wildcard) = (
-        issue(&expired(exact.clone())),
-        issue(&exact),
-        issue(&wildcard),
-    );
+    let stale = issue(&expired(exact.clone()));
+    let exact = issue(&exact);
+    let wildcard = issue(&wildcard);
     for (better, worse) in [
         (&exact, &wildcard),
         (&exact, &stale),
@@ -35,7 +33,8 @@ async fn a_server_presents_the_better_certificate_in_either_order() {
         for (first, second) in [(better, worse), (worse, better)] {
             let acceptor = server_as(first.clone()).identity(second.clone());
             let connector = client().sets([pki::set(), pki::other_set()]);
-            let (connector, acceptor) = (connector.build().unwrap(), acceptor.build().unwrap());
+            let connector = connector.build().unwrap();
+            let acceptor = acceptor.build().unwrap();
             let ((near, far), name) = (Link::pair(), name.try_into().unwrap());
             let (client, _) =
                 tokio::join!(connector.connect(name, near), acceptor.accept(far, None));

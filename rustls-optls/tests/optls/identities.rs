@@ -182,10 +182,8 @@ fn an_expired_certificate_warns_and_yields_to_its_renewal() {
         rustls_optls::KeyKind::Hybrid,
     )
     .unwrap();
-    let (expired, renewed) = (
-        certify(&key, yesterday()),
-        certify(&key, Validity::days(1).unwrap()),
-    );
+    let expired = certify(&key, yesterday());
+    let renewed = certify(&key, Validity::days(1).unwrap());
     let load = |chain: Chain| warnings::during(|| Identity::new(chain, key.clone()).unwrap());
     let (_, warned) = load(expired.clone());
     assert!(

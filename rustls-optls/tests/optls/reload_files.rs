@@ -172,7 +172,8 @@ fn a_clients_chain_may_not_lose_its_intermediate_either() {
 
 #[test]
 fn what_is_meant_is_not_held_up() {
-    let (kept, retired) = (root("Kept"), root("Retired"));
+    let kept = root("Kept");
+    let retired = root("Retired");
     let alice = pki::issue(&retired, &pki::client_leaf(), pki::set());
     let [list, _] = lists(&retired, &alice);
     let (chain, key) = issue(&below(&kept), &pki::server_leaf());

@@ -113,7 +113,8 @@ fn where_number_and_date_disagree_or_tie_both_lists_count() {
 #[test]
 fn a_forged_newer_list_neither_admits_nor_locks_out() {
     let ca = root("CA");
-    let (good, bad) = (server(&ca), server(&ca));
+    let good = server(&ca);
+    let bad = server(&ca);
     let genuine = list(&ca, 2, &bad, None);
     let mut forged = list(&ca, 1, &good, Some(&list(&ca, 3, &[], None))).to_vec();
     *forged.last_mut().unwrap() ^= 1;
@@ -160,7 +161,8 @@ fn every_issuer_needs_a_list_and_the_missing_one_is_named() {
     let top = root("Top");
     let middle = below(&top, "Middle");
     let chain = server(&middle);
-    let (of_top, of_middle) = (list(&top, 2, &[], None), list(&middle, 2, &[], None));
+    let of_top = list(&top, 2, &[], None);
+    let of_middle = list(&middle, 2, &[], None);
     assert_in_any_order(&top, [&of_top, &of_middle], &chain, Ok(()));
     for (given, missing) in [(&of_top, "\"CN=Middle\""), (&of_middle, "\"CN=Top\"")] {
         let (outcome, warned) = warnings::during(|| verify(&trust(&top, &[given]), &chain));
@@ -185,7 +187,8 @@ fn every_issuer_needs_a_list_and_the_missing_one_is_named() {
 
 #[test]
 fn a_list_among_the_roots_is_applied_and_demands_no_other() {
-    let (ca, other) = (root("CA"), root("Other"));
+    let ca = root("CA");
+    let other = root("Other");
     let bad = server(&ca);
     let trust = Trust::from_pem(pem(&[&ca, &other], &[&list(&ca, 1, &bad, None)])).unwrap();
     assert_eq!(verify(&trust, &bad), REVOKED);
@@ -215,7 +218,8 @@ fn an_intermediate_among_the_roots_can_still_be_revoked() {
 fn an_overdue_list_is_refused_unless_allowed() {
     let ca = root("CA");
     let chain = server(&ca);
-    let (overdue, fresh) = (list(&ca, 11, &[], None), list(&ca, 1, &[], None));
+    let overdue = list(&ca, 11, &[], None);
+    let fresh = list(&ca, 1, &[], None);
     let is_overdue = |outcome| {
         matches!(
             outcome,
@@ -273,7 +277,8 @@ fn clients_are_checked_in_the_same_way() {
 
 #[test]
 fn a_malformed_list_or_a_pin_gives_no_verifier() {
-    let (ca, provider) = (root("CA"), Arc::new(default_provider()));
+    let ca = root("CA");
+    let provider = Arc::new(default_provider());
     let malformed = trust(&ca, &[]).with_revocation_lists([vec![0x30, 0].into()]);
     assert!(matches!(malformed, Err(ConfigError::UnusableList(_))));
     let pinned = trust(&ca, &[]).with_pinned_keys([pki::key_of(&pki::server_identity())]);
@@ -355,4 +360,23 @@ fn a_reload_takes_no_list_that_forgets_a_revocation() {
     assert_eq!(reload(&second, &[&first, &forged]), [false; 2]);
     assert_eq!(reload(&second, &[&second]), [true; 2]);
     assert_eq!(reload(&second, &[&third]), [true; 2]);
+}
+
+#[test]
+fn a_reload_takes_no_damaged_list_of_an_intermediate_in_use() {
+    let top = root("Top");
+    let middle = below(&top, "Middle");
+    let chain = server(&middle);
+    let first = list(&middle, 2, &[], None);
+    let second = list(&middle, 1, &[], Some(&first));
+    let mut damaged = second.to_vec();
+    *damaged.last_mut().unwrap() ^= 1;
+    let from_file = |list: &List| Trust::from_pem(pem(&[&top], &[list])).unwrap();
+
+    let in_force = from_file(&first);
+    let connector = client_trusting(in_force.clone()).build().unwrap();
+    assert_eq!(verify(&in_force, &chain), Ok(()));
+    let refusal = connector.reload(from_file(&damaged.into()), []);
+    assert!(matches!(refusal, Err(ConfigError::LostRevocationList(_))));
+    connector.reload(from_file(&second), []).unwrap();
 }

@@ -8,6 +8,7 @@ mod ml_kem;
 use der::asn1::ObjectIdentifier;
 use rustls::crypto::SharedSecret;
 use rustls::{NamedGroup, SignatureScheme};
+use strum::{Display, IntoStaticStr, VariantArray};
 use zeroize::Zeroizing;
 
 pub use keys::{KemPublicKey, KemSecretKey};
@@ -20,17 +21,7 @@ use crate::names::impl_named;
 ///
 /// Anyone can *encapsulate* to a KEM's public key, which gives a fresh secret and a ciphertext. Only the holder of the
 /// secret key can *decapsulate* the ciphertext, and so get the same secret.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Hash,
-    strum::Display,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kem {

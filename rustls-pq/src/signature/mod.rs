@@ -5,6 +5,7 @@ pub(crate) mod falcon;
 mod key;
 
 use rustls::SignatureScheme;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::names::impl_named;
 pub use key::SigningKey;
@@ -13,16 +14,7 @@ pub use key::SigningKey;
 ///
 /// The default is ML-DSA-44, which stock rustls verifies with its aws-lc-rs provider.
 #[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    strum::Display,
-    strum::IntoStaticStr,
-    strum::VariantArray,
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray,
 )]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]

@@ -10,7 +10,8 @@ use rustls_pq::{Authority, CertificateInfo, Error, Leaf, SigningKey, Validity, p
 use crate::support::{Chain, ca, day, localhost, small_key};
 
 fn past() -> Validity {
-    let (now, day) = (SystemTime::now(), Duration::from_hours(24));
+    let now = SystemTime::now();
+    let day = Duration::from_hours(24);
     Validity::between(now - 2 * day, now - day).unwrap()
 }
 
@@ -38,7 +39,8 @@ fn assert_finds(expected: &[&Authority], decoys: &[&Authority]) {
                 .unwrap();
             let roots = expected.last().unwrap().root_store().unwrap().into();
             let verifier = WebPkiServerVerifier::builder_with_provider(roots, provider(&[]).into());
-            let (verifier, name) = (verifier.build().unwrap(), "localhost".try_into().unwrap());
+            let verifier = verifier.build().unwrap();
+            let name = "localhost".try_into().unwrap();
             (verifier.verify_server_cert(&chain[0], &chain[1..], &name, &[], UnixTime::now()))
                 .unwrap();
             certificates.rotate_left(1);

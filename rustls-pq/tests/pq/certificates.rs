@@ -40,7 +40,8 @@ fn copy(key: &SigningKey) -> SigningKey {
 
 #[test]
 fn a_leaf_holds_for_its_names_and_no_others() {
-    let (ca, long) = (ca("CA"), format!("{0}.{0}.example", "x".repeat(60)));
+    let ca = ca("CA");
+    let long = format!("{0}.{0}.example", "x".repeat(60));
     let names = [
         &long,
         "Example.COM.",
@@ -137,9 +138,11 @@ fn a_changed_falcon_certificate_is_refused() {
 
 #[test]
 fn dates_on_both_sides_of_2050_get_their_own_encoding() {
-    let (ca, validity) = (ca("CA"), Validity::days(36_500).unwrap());
+    let ca = ca("CA");
+    let validity = Validity::days(36_500).unwrap();
     let (chain, _) = certified(&ca, &localhost().with_validity(validity), Ed25519);
-    let (utc_time, generalized_time) = ([0x17, 13], [0x18, 15]);
+    let utc_time = [0x17, 13];
+    let generalized_time = [0x18, 15];
     let mut windows = chain[0].windows(17);
     assert!(windows.any(|w| w.starts_with(&utc_time) && w.ends_with(&generalized_time)));
     assert_eq!(
@@ -147,7 +150,8 @@ fn dates_on_both_sides_of_2050_get_their_own_encoding() {
         validity
     );
 
-    let (now, second) = (SystemTime::now(), Duration::from_secs(1));
+    let now = SystemTime::now();
+    let second = Duration::from_secs(1);
     for impossible in [
         Validity::days(0),
         Validity::days(u32::MAX),
@@ -222,7 +226,8 @@ fn a_list_revokes_its_certificates_and_keeps_earlier_ones() {
 
 #[test]
 fn an_authority_revokes_only_its_own() {
-    let (ours, namesake) = (ca("CA"), ca("CA"));
+    let ours = ca("CA");
+    let namesake = ca("CA");
     let (chain, _) = certified(&namesake, &localhost(), Ed25519);
     assert_eq!(
         ours.revoke(&chain, None, day()),

@@ -53,7 +53,8 @@ pub fn client_verifier(
     ca: &Authority,
     list: Option<CertificateRevocationListDer<'static>>,
 ) -> Arc<dyn ClientCertVerifier> {
-    let (roots, provider) = (ca.root_store().unwrap(), provider(KeyExchange::ALL));
+    let roots = ca.root_store().unwrap();
+    let provider = provider(KeyExchange::ALL);
     let builder = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.into());
     builder.with_crls(list).build().unwrap()
 }
@@ -72,7 +73,8 @@ pub fn handshake(
         let mut flight = Vec::new();
         while peers[number % 2].write_tls(&mut flight).unwrap() > 0 {}
         edit(number, &mut flight);
-        let (receiver, mut rest) = (&mut peers[1 - number % 2], &flight[..]);
+        let receiver = &mut peers[1 - number % 2];
+        let mut rest = &flight[..];
         while !rest.is_empty() {
             receiver.read_tls(&mut rest).unwrap();
             receiver.process_new_packets()?;

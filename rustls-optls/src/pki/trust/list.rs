@@ -87,6 +87,11 @@ impl List {
         genuine
     }
 
+    /// Whether it bears the signature of the key that signed `other`, if a handshake has shown that key.
+    pub(super) fn may_share_signer(&self, other: &Self, algorithms: &Algorithms) -> bool {
+        (other.signer.get()).is_none_or(|key| self.is_signed_by(key, algorithms))
+    }
+
     /// Whether it is newer than `other`, a list of the same scope, by number or by date and older by neither.
     ///
     /// The two disagree after a CA has restarted its numbers or set its clock back. Then neither list is dropped.

@@ -108,10 +108,9 @@ impl Check<'_> {
             })
         };
         let leaf = EndEntityCert::try_from(leaf).map_err(malformed)?;
-        let (algorithms, roots) = (self.algorithms, self.roots);
         match leaf.verify_for_usage(
-            algorithms,
-            roots,
+            self.algorithms,
+            self.roots,
             intermediates,
             self.now,
             usage,

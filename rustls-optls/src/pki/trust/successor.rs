@@ -28,7 +28,9 @@ impl Trust {
             let is_by = |root: &TrustAnchor<'_>| is_by(list, root, algorithms);
             let mut successors = new_lists
                 .iter()
-                .filter(|new| new.claims_same_source(list))
+                .filter(|new| {
+                    new.claims_same_source(list) && new.may_share_signer(list, algorithms)
+                })
                 .peekable();
             let is_gone = successors.peek().is_none();
             if successors.any(|new| new.succeeds(list)) || dropped.iter().copied().any(is_by) {

@@ -15,7 +15,8 @@ type Polynomial = Zeroizing<Vec<i64>>;
 /// The keys must have the lengths of one size of Falcon. Only the result depends on the secret.
 pub(super) fn solves_ntru_equation(secret_key: &[u8], public_key: &[u8]) -> bool {
     // After a header byte: h in 14 bits a coefficient; or f and g in 5 or 6 bits, and F in 8.
-    let (secret, public) = (&secret_key[1..], &public_key[1..]);
+    let secret = &secret_key[1..];
+    let public = &public_key[1..];
     let n = public.len() * 8 / 14;
     let (small, big_f) = secret.split_at(secret.len() - n);
     let (f, g) = small.split_at(small.len() / 2);
@@ -27,7 +28,8 @@ pub(super) fn solves_ntru_equation(secret_key: &[u8], public_key: &[u8]) -> bool
         const OFFSET: i64 = Q << 32;
         *coefficient = (*coefficient + OFFSET + Q / 2) % Q - Q / 2;
     }
-    let (left, mut right) = (multiply(&f, &big_g), multiply(&g, &big_f));
+    let left = multiply(&f, &big_g);
+    let mut right = multiply(&g, &big_f);
     right[0] += Q;
     (left.iter().zip(right.iter())).fold(0, |differences, (l, r)| differences | (l ^ r)) == 0
 }
