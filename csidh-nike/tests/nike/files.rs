@@ -123,7 +123,7 @@ fn damaged_files_are_refused_with_the_cause() {
         ("\u{feff} \r\n".into(), "empty"),
         ("ssh-ed25519 AAAA".into(), "neither PEM nor hex"),
         (pem[..pem.len() - 10].into(), "cut short"),
-        (pem[..20].into(), "five dashes"),
+        (pem[..20].into(), "cut short"),
         (pem.replacen("\nM", "\n!", 1).into(), "invalid Base64"),
         (pem.repeat(2).into(), "more than one key"),
         (der[..der.len() - 1].into(), "malformed DER"),
