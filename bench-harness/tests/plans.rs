@@ -19,6 +19,16 @@ time = "30 s"
 pairs = 4
 "#;
 
+#[track_caller]
+fn assert_refused(plan: &str, line: usize, cause: &str) {
+    let mistake = Plan::from_toml(plan.as_bytes()).unwrap_err();
+    let is_located = matches!(mistake, PlanError::OnLine(at, _) if at == line);
+    assert!(
+        is_located && mistake.to_string().contains(cause),
+        "{mistake}\n{plan}"
+    );
+}
+
 #[test]
 fn presets_and_sweeps_expand() {
     assert_eq!(Plan::preset("paper").unwrap().row_count(), 2 * 13);
@@ -75,12 +85,7 @@ fn a_mistake_comes_with_its_line() {
         ("pairs = 4", "pairs = 4000", 14, "1 to 256"),
         ("links = [\"200 ms, 1Gbit\"]", "", 6, "no links"),
     ] {
-        let mistake = Plan::from_toml(PLAN.replace(right, wrong).as_bytes()).unwrap_err();
-        assert!(
-            matches!(mistake, PlanError::OnLine(at, _) if at == line),
-            "{wrong}: {mistake}"
-        );
-        assert!(mistake.to_string().contains(cause), "{wrong}: {mistake}");
+        assert_refused(&PLAN.replace(right, wrong), line, cause);
     }
 }
 
@@ -136,12 +141,7 @@ load = [10, 20]
         ("[10, 20]", "[0]", 9, "clients a second"),
         ("[10, 20]", "[]", 9, "rising"),
     ] {
-        let mistake = Plan::from_toml(PLAN.replace(right, wrong).as_bytes()).unwrap_err();
-        assert!(
-            matches!(mistake, PlanError::OnLine(at, _) if at == line),
-            "{wrong}: {mistake}"
-        );
-        assert!(mistake.to_string().contains(cause), "{wrong}: {mistake}");
+        assert_refused(&PLAN.replace(right, wrong), line, cause);
     }
 }
 

@@ -80,7 +80,7 @@ pub enum Mistake {
         "this is neither a run's folder, its samples, nor the output of optls speed --json: {0}"
     )]
     NoResults(Box<Mistake>),
-    #[error("found no header line with the columns case and link")]
+    #[error("found no header line with the columns case, link and ok")]
     NoHeader,
     #[error("the header has no column {0}")]
     NoColumn(&'static str),

@@ -63,11 +63,11 @@ impl Results {
             capacity: capacity::read(&path.join(CAPACITY_FILE))?,
         };
         let bytes = input::read(&samples, reader::MAX_FILE_LEN)?;
-        match input::text(&bytes) {
-            Ok(text) if text.trim_start().starts_with('{') => {
-                results.primitives = Some(parse_speeds(&text).map_err(Error::content(&samples))?)
-            }
-            _ => results.add_samples(&samples, &bytes)?,
+        let start = input::text(&bytes[..bytes.len().min(1024)]).unwrap_or_default();
+        if start.trim_start().starts_with('{') {
+            results.primitives = Some(parse_speeds(&bytes).map_err(Error::content(&samples))?);
+        } else {
+            results.add_samples(&samples, &bytes)?;
         }
         Ok(results)
     }
@@ -115,7 +115,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
     parsed.map(Some).map_err(Error::content(path))
 }
 
-fn parse_speeds(text: &str) -> Result<Speeds, Mistake> {
-    input::check_size(text.len() as u64, MAX_JSON_LEN)?;
-    input::json(text).map_err(|mistake| Mistake::NoResults(mistake.into()))
+fn parse_speeds(bytes: &[u8]) -> Result<Speeds, Mistake> {
+    input::check_size(bytes.len() as u64, MAX_JSON_LEN)?;
+    input::json(&input::text(bytes)?).map_err(|mistake| Mistake::NoResults(mistake.into()))
 }

@@ -28,7 +28,7 @@ pub(super) fn render(document: &Document) -> String {
 pub(super) fn bare(table: &Table) -> String {
     let columns = table.shown();
     let lines = (0..table.row_count).map(|row| line(&columns, row, escape));
-    tabular(&columns, "l", &String::from_iter(lines))
+    tabular(&columns, |_| "l".into(), &String::from_iter(lines))
 }
 
 /// A document that shows every plot.
@@ -137,17 +137,25 @@ fn pages(table: &Table, columns: &[&Column], link: Option<&Column>) -> Vec<Strin
 
 /// LaTeX sets the table once to see how much room the figures leave, and shares that among the labels.
 fn fitted(columns: &[&Column], lines: &str) -> String {
-    let labels = columns.iter().filter(|column| column.is_label()).count();
+    let weight = |column: &Column| {
+        let lengths = column.cells.values().map(|cell| cell.typeset().len());
+        lengths.max().unwrap_or(0).clamp(24, 48) as f64
+    };
+    let labels = columns.iter().filter(|column| column.is_label());
+    let total: f64 = labels.map(|column| weight(column)).sum();
+    let share = |column: &Column| format!("p{{{:.4}\\dimexpr#1\\relax}}", weight(column) / total);
     format!(
         "\\def\\withLabelsOf#1{{%\n{}}}%\n\\sbox0{{\\withLabelsOf{{\\linewidth}}}}%\n\
-         \\edef\\roomForLabels{{\\the\\dimexpr\\linewidth+(\\linewidth-\\wd0)/{labels}\\relax}}%\n\
-         \\withLabelsOf{{\\roomForLabels}}\n",
-        tabular(columns, "p{#1}", lines).trim_end(),
+         \\edef\\roomForLabels{{\\the\\dimexpr2\\linewidth-\\wd0\\relax}}%\n\\withLabelsOf{{\\roomForLabels}}\n",
+        tabular(columns, share, lines).trim_end(),
     )
 }
 
-fn tabular(columns: &[&Column], label_type: &str, lines: &str) -> String {
-    let types = (columns.iter()).map(|column| if column.is_label() { label_type } else { "r" });
+fn tabular(columns: &[&Column], label_type: impl Fn(&Column) -> String, lines: &str) -> String {
+    let types = (columns.iter()).map(|column| match column.is_label() {
+        true => label_type(column),
+        false => "r".into(),
+    });
     let mut headings = columns.iter().map(|column| {
         let words = heading(column).iter().map(|it| escape(it)).join("\\\\");
         match column.is_label() {
