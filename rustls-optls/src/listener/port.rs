@@ -96,8 +96,7 @@ impl Port {
                 Ok(arrival) => return self.register(arrival),
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
                 Err(error) => {
-                    self.connections
-                        .warn(format_args!("cannot accept: {error}"));
+                    (self.connections).warn(format_args!("cannot accept: {error}"));
                     sleep(BACKOFF).await;
                 }
             }
