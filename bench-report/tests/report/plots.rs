@@ -27,7 +27,9 @@ fn any_option_of_a_link_or_a_case_gets_a_curve() {
         ));
         let [plot] = saved(&report, ["sweep.tex"]);
         let is_telling = |line: &&str| {
-            line.contains("xlabel={") || line.contains("xtick=") || line.contains("semithick")
+            line.contains("xlabel={")
+                || line.contains("xtick=")
+                || line.contains("forget plot, only marks")
         };
         format!(
             "{case} on {link}\n{}\n\n",
@@ -81,7 +83,7 @@ fn the_map_names_the_best_case_only_where_it_is_clear() {
 
 #[test]
 fn a_side_with_work_and_no_cpu_time_lacks_a_core() {
-    let flight = |messages: &str, written_s: f64| json!({ "messages": messages, "written_s": written_s, "read_s": written_s + 0.1 });
+    let flight = |messages: &str, written_s: f64| json!({ "messages": messages, "written_s": written_s, "read_s": (written_s * 10.0 + 1.0) / 10.0 });
     let timelines = json!({ "format_version": 1, "timelines": [{
         "case": "a", "link": "b", "pairs": 1, "sfin_recv_s": 0.9,
         "client_computes_s": [[0.1, 0.2]], "client_sends": [flight("CH", 0.2), flight("data", 0.8)],

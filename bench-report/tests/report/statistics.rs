@@ -2,7 +2,7 @@ use bench_report::{Format, Layout, Report, ReportOptions};
 use bench_results::Results;
 use serde_json::{Value, json};
 
-use crate::{HEADER, STORED_RUN, failure, line, read_files, results_of, tables};
+use crate::{HEADER, STORED_RUN, failure, line, read_files, results_of, saved, tables};
 
 const CLASSICAL: &str = "tls/x25519/ed25519";
 
@@ -264,15 +264,7 @@ fn capacity_has_its_table_and_plots() {
             .render(Format::Csv)
             .starts_with("case,link,machine,offered_per_s")
     );
-    let page = report.render(Format::Html);
-    for part in [
-        "Handshakes a second",
-        "Latency under load",
-        "some failed",
-        "too many failed",
-    ] {
-        assert!(page.contains(part), "{part}");
-    }
+    insta::assert_snapshot!(saved(&report, ["capacity.tex", "load-2.tex"]).concat());
 }
 
 #[test]
