@@ -26,7 +26,7 @@ pub use error::Error;
 pub use formats::Format;
 pub use layout::Layout;
 pub use options::ReportOptions;
-pub use report::{Report, speed_tables};
+pub use report::{Report, speed_tables, text_table};
 
 /// The items by key. Groups and their members keep the order of their first appearance.
 fn grouped<K: Eq + Hash, T>(items: impl IntoIterator<Item = (K, T)>) -> IndexMap<K, Vec<T>> {

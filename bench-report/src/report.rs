@@ -147,3 +147,17 @@ pub fn speed_tables(sets: &[SetRecord], field_width: usize) -> String {
     let tables = tables::operations::all(sets, field_width);
     tables.iter().map(formats::text::terminal_table).collect()
 }
+
+/// Any rows of text as a table for a terminal, with their control characters escaped.
+pub fn text_table<const N: usize>(
+    title: &str,
+    headings: [&str; N],
+    rows: &[[String; N]],
+) -> String {
+    let mut table = Table::of(rows);
+    for (index, heading) in headings.into_iter().enumerate() {
+        table = table.label("", heading, |row| row[index].clone());
+    }
+    let text = formats::text::terminal_table(&table.finish(crate::Layout::Primitives, title, ""));
+    format!("{}\n", text.trim_end())
+}

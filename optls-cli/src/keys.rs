@@ -7,7 +7,7 @@ use optls_files::key::MAX_KEY_FILE_LEN;
 use optls_files::{FormatError, Input};
 use rustls_optls::nike::{KeyError, KeyKind, Set};
 
-use crate::files;
+use crate::{files, output};
 
 /// Such as `dctidh-2048` or `hybrid dctidh-2048`.
 pub fn name(set: Set, kind: KeyKind) -> String {
@@ -19,6 +19,13 @@ pub fn name(set: Set, kind: KeyKind) -> String {
 
 pub fn input(path: &Path) -> Result<Input> {
     files::read(path, MAX_KEY_FILE_LEN)
+}
+
+/// Warns if others can read the file, which holds a secret key.
+pub fn warn_if_exposed(input: &Input) {
+    if let Some(warning) = input.exposure() {
+        output::note(format_args!("warning: {warning}"));
+    }
 }
 
 /// Runs `interpret` on a key file, and names the file in any error that is its fault.

@@ -24,7 +24,7 @@ pub use folder::{FolderLock, Update};
 pub use input::{Input, ReadError, Reader, read};
 pub use kind::FileKind;
 pub use limits::{MAX_DOCUMENTS_LEN, MAX_LISTS_LEN};
-pub use output::{Access, folder_of, write};
+pub use output::{Access, folder_of, sync_folder, write};
 pub use pem::to_pem;
 pub use trust_settings::TrustSettings;
 

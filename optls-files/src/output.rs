@@ -49,7 +49,11 @@ pub(crate) fn draft(folder: &Path, path: &Path, access: Access) -> io::Result<Na
 }
 
 /// Makes the names in `folder` survive a power cut, on the systems that can.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+///
+/// # Errors
+///
+/// The system's error.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
     use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     match File::open(folder).and_then(|folder| folder.sync_all()) {
         Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {

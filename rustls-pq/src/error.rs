@@ -46,7 +46,7 @@ pub enum Error {
         /// The algorithm of the key that was given.
         found: String,
     },
-    /// A leaf's name is neither a DNS name nor an IP address.
+    /// A leaf's name is no DNS name, IP address or URI.
     #[error("{0:?} {advice}", advice = host_name_advice(.0))]
     InvalidHostName(String),
     /// The name of an authority or a client cannot be a common name.
@@ -121,6 +121,9 @@ pub enum Error {
 fn host_name_advice(name: &str) -> &'static str {
     if name.contains('*') && !name.contains(':') {
         return "is no valid wildcard: the star must be the whole first label, with two labels after it, as in *.example.com";
+    }
+    if name.contains("://") && !name.to_ascii_lowercase().starts_with("http") {
+        return "is no valid URI: it needs a scheme, and then ASCII without spaces, as in spiffe://example.com/web";
     }
     "is neither a DNS name nor an IP address (leave out any scheme or port, and write an international name in its xn-- form)"
 }

@@ -206,9 +206,10 @@ impl Common {
     }
 
     fn secret_key(&self, path: &Path) -> Result<SecretKey> {
-        keys::decode(&keys::input(path)?, |file| {
-            SecretKey::decode(file, self.set)
-        })
+        let input = keys::input(path)?;
+        let key = keys::decode(&input, |file| SecretKey::decode(file, self.set))?;
+        keys::warn_if_exposed(&input);
+        Ok(key)
     }
 }
 

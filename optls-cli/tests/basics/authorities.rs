@@ -8,13 +8,13 @@ use crate::Folder;
 const QUICK: &str = "--algorithm ed25519";
 
 impl Folder {
-    fn key_in(&self, name: &str) -> String {
+    pub fn key_in(&self, name: &str) -> String {
         let shown = self.run(&format!("cert show {name}"));
         let line = shown.lines().find_map(|line| line.strip_prefix("  key"));
         line.unwrap().trim().into()
     }
 
-    fn revoked(&self, list: &str) -> usize {
+    pub fn revoked(&self, list: &str) -> usize {
         self.run(&format!("cert show {list}"))
             .matches("revoked")
             .count()
@@ -80,7 +80,7 @@ fn an_intermediates_file_trusts_only_what_it_issued() {
 
     let both = folder.read("below-a/ca.pem") + &folder.read("below-a/ca-key.pem");
     folder.run_with_input(
-        &format!("cert issue {QUICK} --ca - --name site.test --out piped"),
+        &format!("cert issue {QUICK} --ca - --ca-record below-a --name site.test --out piped"),
         &both,
     );
     assert!(admits("root", "piped"));

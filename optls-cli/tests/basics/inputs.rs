@@ -170,9 +170,9 @@ fn a_pipe_is_read_once_whatever_names_it() {
         "/dev/stdin --ca-key -",
         "ca-with-key.pem --ca-key -",
     ] {
-        folder.run_with_input(&format!("{ISSUE} --ca {ca}"), &both);
+        folder.run_with_input(&format!("{ISSUE} --ca {ca} --ca-record ."), &both);
         folder.run_with_input(
-            &format!("cert revoke --list crl.pem site/cert.pem --new-list --ca {ca}"),
+            &format!("cert revoke --list crl.pem site/cert.pem --ca {ca} --ca-record ."),
             &both,
         );
     }
@@ -181,10 +181,10 @@ fn a_pipe_is_read_once_whatever_names_it() {
         4
     );
 
-    let mut mistyped = folder.command("cert revoke --list clr.pem --ca -");
+    let mut homeless = folder.command("cert revoke --list crl.pem --ca -");
     let key = fs::File::open(folder.0.path().join("ca-with-key.pem")).unwrap();
-    let message = mistyped.stdin(key).output().unwrap().stderr;
-    assert!(String::from_utf8_lossy(&message).contains("pass --new-list"));
+    let message = homeless.stdin(key).output().unwrap().stderr;
+    assert!(String::from_utf8_lossy(&message).contains("name one with --ca-record"));
 
     let pipe = folder.0.path().join("pipe");
     assert!(
@@ -197,7 +197,9 @@ fn a_pipe_is_read_once_whatever_names_it() {
     for ca in ["pipe", "pipe --ca-key ./pipe"] {
         thread::scope(|scope| {
             scope.spawn(|| fs::write(&pipe, &both).unwrap());
-            folder.run(&format!("cert revoke --list crl.pem --ca {ca}"));
+            folder.run(&format!(
+                "cert revoke --list crl.pem --ca {ca} --ca-record ."
+            ));
         });
     }
     folder.refuses(

@@ -6,6 +6,8 @@ mod hybrid;
 mod inputs;
 mod key;
 mod mike;
+mod record;
+mod renewal;
 mod report;
 mod speed;
 mod ticket_keys;

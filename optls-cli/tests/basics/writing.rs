@@ -14,17 +14,18 @@ use crate::Folder;
 const NEW: &str = "cert new --algorithm ed25519 --out pki";
 
 impl Folder {
-    /// Everything in `pki`, which must be files alone.
+    /// Everything in `pki` but the CA's record, which must be files alone.
     fn snapshot(&self) -> BTreeMap<String, String> {
         let entries = fs::read_dir(self.0.path().join("pki")).unwrap();
         let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
         names
+            .filter(|name| !name.starts_with("issued-"))
             .map(|name| (name.clone(), self.read(&format!("pki/{name}"))))
             .collect()
     }
 
     /// How many of the commands succeed when they all start together.
-    fn race(&self, commands: &[String]) -> usize {
+    pub fn race(&self, commands: &[String]) -> usize {
         let start = |arguments: &String| {
             let mut command = self.command(arguments);
             command
@@ -46,7 +47,7 @@ fn a_file_that_does_not_fit_leaves_the_old_ones() {
     let folder = Folder::new();
     folder.run(NEW);
     let before = folder.snapshot();
-    // The first key fits into the limit, and the certificate after it does not.
+    // The key would fit into the limit, and the certificate does not.
     let script = format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {NEW} --force");
     let mut shell = Command::new("sh");
     shell
@@ -54,7 +55,7 @@ fn a_file_that_does_not_fit_leaves_the_old_ones() {
         .current_dir(&folder.0);
     let output = shell.output().unwrap();
     assert!(
-        String::from_utf8_lossy(&output.stderr).contains("cannot write pki/cert.pem"),
+        String::from_utf8_lossy(&output.stderr).contains("cannot write the CA's record"),
         "{output:?}"
     );
     assert_eq!(folder.snapshot(), before);

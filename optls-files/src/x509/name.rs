@@ -23,6 +23,15 @@ pub enum HolderName {
 }
 
 impl HolderName {
+    /// Whether `text` is this name, however it spells an address or a DNS name.
+    pub fn is_spelt(&self, text: &str) -> bool {
+        match self {
+            Self::Dns(own) => own.eq_ignore_ascii_case(text.strip_suffix('.').unwrap_or(text)),
+            Self::Address(own) => text.parse() == Ok(*own),
+            Self::Uri(own) | Self::Common(own) => own == text,
+        }
+    }
+
     pub(super) fn alternative(name: &GeneralName) -> Option<Self> {
         match name {
             GeneralName::DnsName(name) => Some(Self::Dns(name.to_string())),

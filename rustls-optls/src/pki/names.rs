@@ -48,15 +48,6 @@ pub(crate) fn shown<'a>(
         .collect()
 }
 
-/// Whether `text` is `name`, however it spells an address or a DNS name.
-pub(super) fn is_spelt(name: &HolderName, text: &str) -> bool {
-    match name {
-        HolderName::Dns(own) => own.eq_ignore_ascii_case(text.strip_suffix('.').unwrap_or(text)),
-        HolderName::Address(own) => text.parse() == Ok(*own),
-        HolderName::Uri(own) | HolderName::Common(own) => own == text,
-    }
-}
-
 /// Whether webpki has held `name` against `constraints`. It lets a name of a form that they do not mention pass.
 fn govern(constraints: &NameConstraints, name: &HolderName) -> bool {
     let is_of_form: fn(&GeneralName) -> bool = match name {

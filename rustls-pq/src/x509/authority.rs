@@ -7,6 +7,7 @@ use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::ancestor::Ancestor;
+use super::info::parse_certificate;
 use super::lineage;
 use super::template::{Issuer, Template, common_name, encoding_failed, extension, key_id};
 use crate::algorithms::key_kind;
@@ -156,6 +157,13 @@ impl Authority {
         let len = chain.iter().map(|der| der.len()).sum();
         Error::check_size("certificate chain", len, MAX_CHAIN_LEN)?;
         Ok(chain)
+    }
+
+    /// Whether `certificate` bears this authority's name and signature.
+    pub fn has_issued(&self, certificate: &CertificateDer<'_>) -> bool {
+        parse_certificate(certificate).is_ok_and(|(signed, content)| {
+            content.issuer == self.issuer.name && self.lineage[0].has_signed(&signed) == Some(true)
+        })
     }
 
     /// Its own certificate.

@@ -5,13 +5,14 @@ use std::net::IpAddr;
 use der::Tag;
 use der::asn1::{Any, Ia5String, ObjectIdentifier};
 use der::oid::db::rfc5280::{ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH};
-use rustls::pki_types::DnsName;
+use rustls::pki_types::{CertificateDer, DnsName};
 use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::ext::pkix::{
     BasicConstraints, ExtendedKeyUsage, KeyUsage, KeyUsages, SubjectAltName,
 };
 
+use super::info::parse_certificate;
 use super::template::{common_name, encoding_failed, extension};
 use crate::{Error, KeyKind, Validity};
 
@@ -23,31 +24,31 @@ pub struct Leaf {
     pub(super) subject: Any,
     pub(super) validity: Validity,
     alternative_names: Vec<GeneralName>,
-    purpose: ObjectIdentifier,
+    purposes: Vec<ObjectIdentifier>,
 }
 
 const DEFAULT_DAYS: u32 = 365;
 
 impl Leaf {
-    /// A server with these DNS names, wildcards (`*.example.com`) or IP addresses, for a year.
+    /// A server with these DNS names, wildcards (`*.example.com`), IP addresses or URIs (`spiffe://example.com/web`), for a year.
     ///
     /// # Errors
     ///
     /// - [`Error::NoName`] if `names` is empty.
-    /// - [`Error::InvalidHostName`] if one is no DNS name, wildcard or IP address that a client could match.
+    /// - [`Error::InvalidHostName`] if one is none of these, or is the address of a web page.
     pub fn server(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let names: Vec<_> = names.into_iter().collect();
         let first = names.first().ok_or(Error::NoName)?;
-        let hosts = names.iter().map(|name| host_name(name.as_ref()));
+        let alternative_names = names.iter().map(|name| server_name(name.as_ref()));
         Ok(Self {
             subject: common_name(first.as_ref()).or_else(|_| no_subject())?,
             validity: Validity::days(DEFAULT_DAYS)?,
-            alternative_names: hosts.collect::<Result<_, _>>()?,
-            purpose: ID_KP_SERVER_AUTH,
+            alternative_names: alternative_names.collect::<Result<_, _>>()?,
+            purposes: vec![ID_KP_SERVER_AUTH],
         })
     }
 
-    /// A client, for a year. `name` is its common name, and its DNS name or address if it is one.
+    /// A client, for a year. `name` is its common name, and its DNS name, address or URI if it is one.
     ///
     /// A common name has at most 64 characters, so a longer name must be a DNS name or a URI.
     ///
@@ -55,19 +56,34 @@ impl Leaf {
     ///
     /// [`Error::InvalidCommonName`] if `name` is blank, is too long, or holds a control character.
     pub fn client(name: &str) -> Result<Self, Error> {
-        let host = host_name(name).ok();
-        let (subject, alternative_name) = match common_name(name) {
-            Ok(subject) => (subject, host),
-            Err(error) => (
-                no_subject()?,
-                Some(host.or_else(|| uri(name)).ok_or(error)?),
-            ),
+        let alternative_name = host_name(name).ok().or_else(|| uri(name));
+        let subject = match common_name(name) {
+            Err(_) if alternative_name.is_some() => no_subject()?,
+            subject => subject?,
         };
         Ok(Self {
             subject,
             validity: Validity::days(DEFAULT_DAYS)?,
             alternative_names: Vec::from_iter(alternative_name),
-            purpose: ID_KP_CLIENT_AUTH,
+            purposes: vec![ID_KP_CLIENT_AUTH],
+        })
+    }
+
+    /// The subject, the alternative names and the purposes of `certificate`, for a year. It verifies nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] or [`Error::Malformed`] if it cannot be parsed.
+    pub fn like(certificate: &CertificateDer<'_>) -> Result<Self, Error> {
+        let (_, content) = parse_certificate(certificate)?;
+        let malformed = |cause| Error::malformed("certificate", cause);
+        let names = content.extension::<SubjectAltName>().map_err(malformed)?;
+        let purposes = content.extension::<ExtendedKeyUsage>().map_err(malformed)?;
+        Ok(Self {
+            subject: content.subject,
+            validity: Validity::days(DEFAULT_DAYS)?,
+            alternative_names: names.map(|names| names.0).unwrap_or_default(),
+            purposes: purposes.map(|purposes| purposes.0).unwrap_or_default(),
         })
     }
 
@@ -82,10 +98,10 @@ impl Leaf {
             ca: false,
             path_len_constraint: None,
         };
-        let mut extensions = vec![
-            extension(true, &constraints)?,
-            extension(false, &ExtendedKeyUsage(vec![self.purpose]))?,
-        ];
+        let mut extensions = vec![extension(true, &constraints)?];
+        if !self.purposes.is_empty() {
+            extensions.push(extension(false, &ExtendedKeyUsage(self.purposes.clone()))?);
+        }
         let usage = match key {
             KeyKind::Signature => Some(KeyUsages::DigitalSignature),
             KeyKind::Encapsulation => Some(KeyUsages::KeyEncipherment),
@@ -109,8 +125,21 @@ fn no_subject() -> Result<Any, Error> {
     Any::new(Tag::Sequence, []).map_err(encoding_failed)
 }
 
+fn server_name(name: &str) -> Result<GeneralName, Error> {
+    // Whoever gives a page's address means its host.
+    let is_page = |scheme| name.to_ascii_lowercase().starts_with(scheme);
+    match uri(name) {
+        Some(uri) if !is_page("http:") && !is_page("https:") => Ok(uri),
+        _ => host_name(name),
+    }
+}
+
 fn uri(name: &str) -> Option<GeneralName> {
-    let is_uri = name.contains("://") && name.bytes().all(|byte| byte.is_ascii_graphic());
+    let (scheme, rest) = name.split_once("://")?;
+    let is_uri = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (scheme.chars()).all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+        && !rest.is_empty()
+        && rest.bytes().all(|byte| byte.is_ascii_graphic());
     let uri = Ia5String::new(name).ok().filter(|_| is_uri);
     uri.map(GeneralName::UniformResourceIdentifier)
 }

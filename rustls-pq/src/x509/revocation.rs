@@ -1,8 +1,8 @@
 //! Certificate revocation lists.
 
-use der::Decode;
-use der::asn1::{Any, OctetString, Uint};
+use der::asn1::{Any, Int, OctetString, Uint};
 use der::oid::db::rfc5280::{ID_CE_DELTA_CRL_INDICATOR, ID_CE_ISSUING_DISTRIBUTION_POINT};
+use der::{Decode, Tag};
 use optls_files::x509::{Entry, RevocationList, Signed, show_name};
 use rustls::pki_types::{CertificateDer, CertificateRevocationListDer};
 use x509_cert::Version;
@@ -50,6 +50,25 @@ impl Authority {
         earlier: Option<&CertificateRevocationListDer<'_>>,
         validity: Validity,
     ) -> Result<CertificateRevocationListDer<'static>, Error> {
+        let serial_numbers = certificates.iter().map(|der| self.revocable(der));
+        let serial_numbers = serial_numbers.collect::<Result<Vec<_>, _>>()?;
+        self.revoke_serial_numbers(&serial_numbers, earlier, validity)
+    }
+
+    /// Does what [`revoke`](Self::revoke) does, for certificates that are not at hand.
+    ///
+    /// Each number is as in [`CertificateInfo`](crate::CertificateInfo). Nothing shows that this authority gave it out.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`revoke`](Self::revoke) that concern the authority or a list, and [`Error::Malformed`] if a number is
+    /// not the content of a DER integer.
+    pub fn revoke_serial_numbers(
+        &self,
+        serial_numbers: &[Vec<u8>],
+        earlier: Option<&CertificateRevocationListDer<'_>>,
+        validity: Validity,
+    ) -> Result<CertificateRevocationListDer<'static>, Error> {
         let own = &self.lineage[0];
         own.check_is_valid_now()?;
         if !own.content.allows(KeyUsages::CRLSign) {
@@ -59,17 +78,10 @@ impl Authority {
             Some(earlier) => self.continue_from(earlier)?,
             None => (Vec::new(), 1),
         };
-        for der in certificates {
-            let (_, certificate) = parse_certificate(der)?;
-            self.check_issued(
-                "certificate",
-                &certificate.issuer,
-                certificate.issuer_key_id(),
-            )?;
-            if certificate.is_self_issued() && certificate.public_key == own.content.public_key {
-                return Err(Error::RevokingRoot);
-            }
-            let serial_number = certificate.serial_number;
+        for bytes in serial_numbers {
+            let serial_number = Any::new(Tag::Integer, bytes.as_slice())
+                .and_then(|number| number.decode_as::<Int>().map(|_| number))
+                .map_err(|cause| Error::malformed("serial number", cause))?;
             if !entries.iter().any(|old| old.serial_number == serial_number) {
                 entries.push(Entry {
                     serial_number,
@@ -96,6 +108,18 @@ impl Authority {
         })?;
         Error::check_size(WHAT, list.len(), MAX_REVOCATION_LIST_LEN)?;
         Ok(list.into())
+    }
+
+    /// The serial number of a certificate that belongs on this authority's list.
+    fn revocable(&self, der: &[u8]) -> Result<Vec<u8>, Error> {
+        let (_, certificate) = parse_certificate(der)?;
+        let key_id = certificate.issuer_key_id();
+        self.check_issued("certificate", &certificate.issuer, key_id)?;
+        let own_key = &self.lineage[0].content.public_key;
+        if certificate.is_self_issued() && certificate.public_key == *own_key {
+            return Err(Error::RevokingRoot);
+        }
+        Ok(certificate.serial_number.value().to_vec())
     }
 
     /// The entries of `list`, and the number of the list after it.

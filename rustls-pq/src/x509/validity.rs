@@ -29,9 +29,18 @@ impl Validity {
     ///
     /// [`Error::InvalidValidity`] if `days` is 0, or the end is after the year 9999.
     pub fn days(days: u32) -> Result<Self, Error> {
+        Self::lasting(DAY * days)
+    }
+
+    /// From an hour ago, for peers whose clocks are slow, until `lifetime` from now.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidValidity`] if `lifetime` is zero, or the end is after the year 9999.
+    pub fn lasting(lifetime: Duration) -> Result<Self, Error> {
         let now = SystemTime::now();
-        match now.checked_add(DAY * days) {
-            Some(end) if days > 0 => Self::between(now - CLOCK_SKEW, end),
+        match now.checked_add(lifetime) {
+            Some(end) if end > now => Self::between(now - CLOCK_SKEW, end),
             _ => Err(Error::InvalidValidity),
         }
     }
@@ -58,6 +67,14 @@ impl Validity {
     /// The end.
     pub fn not_after(&self) -> SystemTime {
         self.0.not_after.to_system_time()
+    }
+
+    /// What [`lasting`](Self::lasting) takes to make a period of this length. An hour or less counts in full.
+    pub fn lifetime(&self) -> Duration {
+        match self.not_after().duration_since(self.not_before()) {
+            Ok(length) if length > CLOCK_SKEW => length.saturating_sub(CLOCK_SKEW),
+            length => length.unwrap_or_default(),
+        }
     }
 
     /// Whether `time` lies in the period.

@@ -1,15 +1,15 @@
 //! `optls cert ca`.
 
+use std::time::Duration;
+
 use anyhow::Result;
-use aws_lc_rs::digest::{SHA256, digest};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rustls_pq::{Authority, SignatureAlgorithm, SigningKey, Validity};
 
-use super::days_parser;
-use super::folder::{Folder, authority_files};
+use super::folder::{Delivery, Folder};
+use super::lifetime::{self, Lifetime};
+use super::record::fingerprint;
 use super::signer::{Location, Signer};
-
-pub const DEFAULT_DAYS: u32 = 3650;
 
 /// Make a root CA, or with --ca an intermediate: ca.pem and ca-key.pem
 #[derive(clap::Args)]
@@ -18,6 +18,7 @@ Examples:
   optls cert ca --name 'Example root' --algorithm mldsa87 --out root
   optls cert ca --name 'Example issuing CA' --ca root --days 730 --out issuing")]
 #[command(mut_arg("ca", |ca| ca.required(false)))]
+#[command(mut_arg("days", |days| days.help("How long the certificate holds [default: 3650]")))]
 pub struct Args {
     /// The CA's common name [default: one made from its key]
     #[arg(long)]
@@ -25,9 +26,8 @@ pub struct Args {
     /// The algorithm of the new CA's key
     #[arg(long, value_parser = algorithm_parser(), ignore_case = true, default_value_t)]
     algorithm: SignatureAlgorithm,
-    /// How long the certificate holds
-    #[arg(long, value_name = "N", value_parser = days_parser(), default_value_t = DEFAULT_DAYS)]
-    days: u32,
+    #[command(flatten)]
+    lifetime: Lifetime,
     #[command(flatten)]
     parent: Option<Location>,
     #[command(flatten)]
@@ -38,39 +38,43 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let parent = args.parent.map(Location::load).transpose()?;
+    let parent = args.parent.as_ref().map(Location::load).transpose()?;
+    let lifetime = args.lifetime.or(lifetime::OF_AUTHORITY);
+    let mut delivery = Delivery::default();
     let authority = match &parent {
-        None => root(args.algorithm, args.name, args.days)?,
+        None => root(args.algorithm, args.name, lifetime)?,
         Some(parent) => {
             let key = SigningKey::generate(args.algorithm)?;
             let name = args.name.unwrap_or_else(|| name_from(&key));
-            (parent.authority).intermediate(key, &name, parent.validity_for(args.days)?)?
+            let validity = parent.validity_for(lifetime)?;
+            let authority = parent.authority.intermediate(key, &name, validity)?;
+            delivery.add_entry(&parent.record, authority.certificate());
+            authority
         }
     };
-    let outputs = authority_files("", &authority);
+    delivery.add_authority(&args.folder.out, "", &authority);
     let inputs = Vec::from_iter(parent.iter().flat_map(Signer::files));
-    args.folder.check_inputs(&outputs, &inputs)?;
+    args.folder.check_inputs(&delivery, &inputs)?;
     let lock = args.folder.lock()?;
     if args.replace_ca {
-        return args.folder.replace(lock, &outputs);
+        return args.folder.replace(lock, &delivery);
     }
-    args.folder.write(lock, &outputs)
+    args.folder.write(lock, &delivery)
 }
 
-pub fn root(algorithm: SignatureAlgorithm, name: Option<String>, days: u32) -> Result<Authority> {
+pub fn root(
+    algorithm: SignatureAlgorithm,
+    name: Option<String>,
+    lifetime: Duration,
+) -> Result<Authority> {
     let key = SigningKey::generate(algorithm)?;
     let name = name.unwrap_or_else(|| name_from(&key));
-    Ok(Authority::root(key, &name, Validity::days(days)?)?)
+    Ok(Authority::root(key, &name, Validity::lasting(lifetime)?)?)
 }
 
 pub fn algorithm_parser() -> impl TypedValueParser<Value = SignatureAlgorithm> {
     PossibleValuesParser::new(SignatureAlgorithm::ALL.iter().map(|each| each.name()))
         .try_map(|name| name.parse::<SignatureAlgorithm>())
-}
-
-/// Eight hex digits that tell keys apart.
-pub fn fingerprint(key: &SigningKey) -> String {
-    base16ct::lower::encode_string(&digest(&SHA256, &key.public_key()).as_ref()[..4])
 }
 
 /// Verifiers look an issuer up by its name, so no two authorities should share one.

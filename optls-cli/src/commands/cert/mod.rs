@@ -4,8 +4,13 @@ mod algorithm;
 mod authority;
 mod folder;
 mod issue;
+mod lifetime;
+mod list;
 mod new;
+mod record;
+mod renew;
 mod revoke;
+mod selection;
 mod show;
 mod signer;
 mod subject;
@@ -29,22 +34,21 @@ pub struct Args {
 enum Action {
     New(new::Args),
     Issue(issue::Args),
+    Renew(renew::Args),
     Ca(authority::Args),
     Revoke(revoke::Args),
+    List(list::Args),
     Show(show::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
         Action::New(args) => new::run(args),
-        Action::Issue(args) => issue::run(args),
+        Action::Issue(args) => issue::run(&args),
+        Action::Renew(args) => renew::run(&args),
         Action::Ca(args) => authority::run(args),
-        Action::Revoke(args) => revoke::run(args),
+        Action::Revoke(args) => revoke::run(&args),
+        Action::List(args) => list::run(&args),
         Action::Show(args) => show::run(args),
     }
-}
-
-/// A lifetime of up to a century.
-fn days_parser() -> impl clap::builder::TypedValueParser<Value = u32> {
-    clap::value_parser!(u32).range(1..=36_525)
 }

@@ -5,11 +5,12 @@ use rustls_pq::{Leaf, SignatureAlgorithm, Validity};
 
 use super::algorithm::Algorithm;
 use super::authority::{self, algorithm_parser};
-use super::folder::{CA, Folder, authority_files};
+use super::folder::{CA, Delivery, FALLBACK, Folder};
+use super::issue;
+use super::lifetime::{self, Lifetime};
 use super::signer::Signer;
 use super::subject::{KeyArgs, Subject};
-use super::{days_parser, issue};
-use crate::files::{CA_KEY, Output};
+use crate::files::CA_KEY;
 use crate::output;
 
 /// Make a CA and a server certificate: ca.pem, ca-key.pem, cert.pem and key.pem
@@ -21,15 +22,15 @@ Examples:
   optls cert new --name localhost --out pki
   optls cert new --set ctidh-2048 --name localhost --out pki
   optls cert new --name example.com --name 192.0.2.1 --fallback --out site")]
+#[command(mut_arg("days", |days| days.help("How long the server's certificate holds [default: 365]")))]
 pub struct Args {
-    /// A DNS name, wildcard or IP address of the server; may be repeated
+    /// A DNS name, wildcard, IP address or URI of the server; may be repeated
     #[arg(long = "name", value_name = "NAME", default_value = "localhost")]
     names: Vec<String>,
     #[command(flatten)]
     key: KeyArgs,
-    /// How long the server's certificate holds
-    #[arg(long, value_name = "N", value_parser = days_parser(), default_value_t = issue::DEFAULT_DAYS)]
-    days: u32,
+    #[command(flatten)]
+    lifetime: Lifetime,
     /// The algorithm that a new CA signs with [default: mldsa44]
     #[arg(long, value_name = "ALGORITHM", value_parser = algorithm_parser(), ignore_case = true)]
     ca_algorithm: Option<SignatureAlgorithm>,
@@ -45,42 +46,44 @@ pub fn run(args: Args) -> Result<()> {
     let subject = args.key.subject(&args.folder.out)?;
     // Of two commands at once, the second must find the CA of the first.
     let lock = args.folder.lock()?;
-    let mut outputs = args.certify("", args.ca_algorithm, &subject, leaf.clone())?;
+    let mut delivery = Delivery::default();
+    args.certify("", args.ca_algorithm, &subject, leaf.clone(), &mut delivery)?;
     if args.fallback {
         // It needs a CA of its own, because few clients verify ML-DSA.
         let p256 = SignatureAlgorithm::EcdsaP256;
         let subject = Subject::generate(Algorithm::Signature(p256))?;
-        outputs.extend(args.certify("fallback-", Some(p256), &subject, leaf)?);
+        args.certify(FALLBACK, Some(p256), &subject, leaf, &mut delivery)?;
     }
     args.folder
-        .check_inputs(&outputs, args.key.file().as_slice())?;
-    args.folder.write(lock, &outputs)
+        .check_inputs(&delivery, args.key.file().as_slice())?;
+    args.folder.write(lock, &delivery)
 }
 
 impl Args {
-    /// The leaf's files whose names start with `prefix`, after those of its CA if that is new.
+    /// Adds the leaf's files whose names start with `prefix`, after those of its CA if that is new.
     fn certify(
         &self,
         prefix: &str,
         ca_algorithm: Option<SignatureAlgorithm>,
         subject: &Subject,
         leaf: Leaf,
-    ) -> Result<Vec<Output>> {
+        delivery: &mut Delivery,
+    ) -> Result<()> {
+        let lifetime = self.lifetime.or(lifetime::OF_LEAF);
         let [ca, ca_key] = [CA, CA_KEY].map(|name| self.folder.out.join(format!("{prefix}{name}")));
         if !ca.exists() && !ca_key.exists() {
-            let days = self.days.max(authority::DEFAULT_DAYS);
+            let of_ca = lifetime.max(lifetime::OF_AUTHORITY);
             // The leaf's time is taken first, so that it cannot outlast the CA.
-            let leaf = leaf.with_validity(Validity::days(self.days)?);
-            let ca = authority::root(ca_algorithm.unwrap_or_default(), None, days)?;
-            let mut outputs = authority_files(prefix, &ca);
-            outputs.extend(subject.certify(prefix, &ca, &leaf)?);
-            return Ok(outputs);
+            let leaf = leaf.with_validity(Validity::lasting(lifetime)?);
+            let ca = authority::root(ca_algorithm.unwrap_or_default(), None, of_ca)?;
+            let record = delivery.add_authority(&self.folder.out, prefix, &ca);
+            return subject.certify(&ca, &record, &leaf, prefix, delivery);
         }
         let stays = format!(
             "the CA of {} stays unless `optls cert ca --replace-ca` replaces it",
             ca.display()
         );
-        let signer = Signer::read(&ca, Some(&ca_key)).context(stays.clone())?;
+        let signer = Signer::read(&ca, Some(&ca_key), None).context(stays.clone())?;
         let found = Algorithm::of(&signer.certificate.public_key);
         ensure!(
             ca_algorithm.is_none_or(|asked| found == Some(Algorithm::Signature(asked))),
@@ -90,7 +93,7 @@ impl Args {
             "note: issuing from the existing {}",
             ca.display()
         ));
-        let leaf = leaf.with_validity(signer.validity_for(self.days)?);
-        subject.certify(prefix, &signer.authority, &leaf)
+        let leaf = leaf.with_validity(signer.validity_for(lifetime)?);
+        subject.certify(&signer.authority, &signer.record, &leaf, prefix, delivery)
     }
 }

@@ -13,10 +13,10 @@ use rustls_pq::{
 use zeroize::Zeroizing;
 
 use super::algorithm::Algorithm;
-use super::folder::{CERTIFICATE, KEY, leaf_files};
+use super::folder::{CERTIFICATE, Delivery, KEY};
+use super::record::Record;
 use crate::arguments::set_parser;
 use crate::documents::{self, File};
-use crate::files::Output;
 use crate::keys;
 
 type Spki = SubjectPublicKeyInfoDer<'static>;
@@ -67,10 +67,7 @@ impl KeyArgs {
                 file.display()
             );
         }
-        Ok(Subject {
-            public_key,
-            new_secret_key: None,
-        })
+        Ok(Subject::existing(public_key))
     }
 
     pub fn file(&self) -> Option<&Path> {
@@ -117,6 +114,13 @@ fn old_key(folder: &Path) -> Option<PublicKeyInfo> {
 }
 
 impl Subject {
+    pub fn existing(public_key: Spki) -> Self {
+        Self {
+            public_key,
+            new_secret_key: None,
+        }
+    }
+
     pub fn generate(algorithm: Algorithm) -> Result<Self> {
         let (public_key, secret_key) = match algorithm {
             Algorithm::Optls(set, kind) => {
@@ -139,10 +143,18 @@ impl Subject {
         })
     }
 
-    /// The leaf's files, whose names start with `prefix`.
-    pub fn certify(&self, prefix: &str, authority: &Authority, leaf: &Leaf) -> Result<Vec<Output>> {
+    /// Adds the leaf's files, whose names start with `prefix`, to `delivery`.
+    pub fn certify(
+        &self,
+        authority: &Authority,
+        record: &Record,
+        leaf: &Leaf,
+        prefix: &str,
+        delivery: &mut Delivery,
+    ) -> Result<()> {
         let chain = authority.issue(leaf, &self.public_key)?;
-        Ok(leaf_files(prefix, self.new_secret_key.as_deref(), &chain))
+        delivery.add_leaf(record, prefix, self.new_secret_key.as_deref(), &chain);
+        Ok(())
     }
 }
 
@@ -167,11 +179,12 @@ impl AnySecretKey {
     }
 }
 
-fn public_half(input: &Input, set: Option<Set>) -> Result<Spki> {
+pub fn public_half(input: &Input, set: Option<Set>) -> Result<Spki> {
     let key = match set {
         Some(_) => AnySecretKey::Optls(keys::decode(input, |file| SecretKey::decode(file, set))?),
         None => with_only_key(input, FileKind::SecretKey, AnySecretKey::from_document)?,
     };
+    keys::warn_if_exposed(input);
     Ok(match key {
         AnySecretKey::Optls(key) => {
             certifiable(&key.public_key()?).with_context(|| input.path().display().to_string())?

@@ -15,7 +15,6 @@ use rustls::server::ParsedCertificate;
 use x509_cert::ext::pkix::KeyUsages;
 
 use crate::ConfigError;
-use crate::pki::names::is_spelt;
 
 /// How well a certificate suits a server's handshake. The better is the greater: the fields stand in order of weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,7 +95,7 @@ impl Chain {
                 .is_ok_and(|leaf| verify_server_name(&leaf, name).is_ok())
         };
         let is_exact =
-            |name: &ServerName<'_>| self.names.iter().any(|own| is_spelt(own, &name.to_str()));
+            |name: &ServerName<'_>| self.names.iter().any(|own| own.is_spelt(&name.to_str()));
         let covers_name = name.is_none_or(covers);
         Fit {
             covers_name,

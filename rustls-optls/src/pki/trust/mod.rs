@@ -116,7 +116,7 @@ impl Trust {
     pub(crate) fn has_name(&self, chain: &[CertificateDer<'_>], allowed: &[String]) -> bool {
         let own = names::vouched(chain, self.anchors());
         own.iter()
-            .any(|own| allowed.iter().any(|name| names::is_spelt(own, name)))
+            .any(|own| allowed.iter().any(|name| own.is_spelt(name)))
     }
 
     pub(crate) fn has_pins(&self) -> bool {
