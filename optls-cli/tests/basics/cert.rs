@@ -276,7 +276,7 @@ fn the_wrong_file_is_told_for_what_it_is() {
         ),
         (
             "--ca pki --ca-key pki/key.pem",
-            "found a key of type x25519-csidh",
+            "found a key of type x25519-nike",
         ),
         ("--ca pki --ca-key other/ca-key.pem", "does not belong"),
         ("--ca pki --ca-key encrypted", "encrypted with a password"),
