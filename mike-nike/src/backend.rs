@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
+#[cfg(target_arch = "x86_64")]
+use crate::lanes::x86::{Avx2, Ifma, Multiplier};
 
 /// An implementation of the field arithmetic. All give the same results.
 ///
@@ -13,17 +15,25 @@ use crate::error::{Error, Result};
 pub enum Backend {
     /// Safe, scalar Rust, for any CPU.
     Portable,
+    /// Four products at a time, for x86-64 with AVX2.
+    Avx2,
+    /// Four products at a time on wider limbs, for x86-64 with AVX-512 IFMA and VL.
+    Ifma,
+    /// `Ifma` on a slow model of its two instructions, for tests. It is never listed or chosen.
+    #[cfg(feature = "unstable-lab")]
+    #[doc(hidden)]
+    IfmaModel,
 }
 
 impl Backend {
     /// Every back end, whether or not this CPU can run it. Faster ones come later.
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Portable].into_iter()
+        [Self::Portable, Self::Avx2, Self::Ifma].into_iter()
     }
 
     /// The back ends that this CPU can run.
     pub fn available() -> impl Iterator<Item = Self> {
-        Self::all()
+        Self::all().filter(|backend| backend.is_available())
     }
 
     /// The back end that runs unless another is forced.
@@ -35,6 +45,24 @@ impl Backend {
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+            Self::Ifma => "ifma",
+            #[cfg(feature = "unstable-lab")]
+            Self::IfmaModel => "ifma-model",
+        }
+    }
+
+    pub(crate) fn is_available(self) -> bool {
+        match self {
+            Self::Portable => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => Avx2::is_available(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Ifma => Ifma::is_available(),
+            #[cfg(feature = "unstable-lab")]
+            Self::IfmaModel => Self::Avx2.is_available(),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => false,
         }
     }
 }

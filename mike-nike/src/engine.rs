@@ -7,6 +7,7 @@ use crate::derivation::derive;
 use crate::error::{Error, Result};
 use crate::key_generation::Start;
 use crate::lanes::Lanes;
+use crate::taint::declassify;
 use crate::validation::{Curve, validate_vartime};
 
 /// What validation finds out about a key. Every back end of the key's set can use it.
@@ -48,7 +49,7 @@ impl<V: Lanes> Engine for EngineOn<V> {
             .downcast_ref()
             .expect("the caller has compared the sets");
         let failed = wiping_stack(|| derive::<V>(secret, curve, output));
-        if failed.into() {
+        if declassify(failed) {
             return Err(Error::ZeroDivisor);
         }
         Ok(())

@@ -42,7 +42,7 @@ impl<V: Lanes> Start<V> {
         let mut sum = self.p;
         let mut difference = self.p_minus_q;
         for (index, double) in self.doubles_of_q.iter().enumerate() {
-            let bit = bit(secret, index);
+            let bit = bit(secret, index).into();
             Pair::swap_if(&mut sum, &mut difference, bit);
             difference = difference.add(double, &sum);
             Pair::swap_if(&mut sum, &mut difference, bit);
@@ -54,7 +54,7 @@ impl<V: Lanes> Start<V> {
 /// A chain of 4-isogenies.
 impl<V: Lanes> Chain for Line<V> {
     type Point = Pair<V>;
-    const SPLIT: usize = 45;
+    const SPLIT: usize = 47;
 
     fn descend(&mut self, point: &mut Pair<V>, levels: usize) {
         *point = self.double(point, 2 * levels);
@@ -68,6 +68,7 @@ impl<V: Lanes> Chain for Line<V> {
 /// A₀ = −3/√2, and the x-coordinates that the cofactor takes to P₀, Q₀ and P₀ − Q₀.
 ///
 /// No public key depends on the choice of the square roots.
+#[inline(never)]
 fn starting_curve_vartime<P: Parameters>() -> (Fp2<P>, [Fp2<P>; 3]) {
     let is_square = |n| Fp::<P>::integer(n).is_square_vartime();
     let mut n = 2;

@@ -8,7 +8,9 @@ use crate::backend::Backend;
 use crate::engine::{Engine, EngineOn};
 use crate::error::{Error, Result};
 use crate::field::Parameters;
-use crate::lanes::Portable;
+#[cfg(target_arch = "x86_64")]
+use crate::lanes::x86;
+use crate::lanes::{Lanes, Portable};
 
 /// A named choice of a prime p = c·2^f − 1 and of the length e of a secret walk. Keys work only within one set.
 ///
@@ -33,7 +35,8 @@ struct Row {
 
 /// Defines a set, with the number of limbs that each back end uses.
 macro_rules! set {
-    ($type:ident, $name:literal, id $id:literal, c $c:literal, f $f:literal, e $e:literal, portable $portable:literal) => {
+    ($type:ident = $name:literal, id $id:literal, p = $c:literal * 2^$f:literal - 1, e = $e:literal;
+     portable $portable:literal, avx2 $avx2:literal of $avx2_bits:literal bits $(, ifma $ifma:literal)?) => {
         #[derive(Clone, Copy)]
         pub(crate) struct $type;
 
@@ -44,6 +47,14 @@ macro_rules! set {
             type Limbs = [i64; $portable];
         }
 
+        #[cfg(test)]
+        #[allow(dead_code)]
+        impl $type {
+            pub(crate) const AVX2_LIMBS: usize = $avx2;
+            pub(crate) const AVX2_BITS: usize = $avx2_bits;
+            $(pub(crate) const IFMA_LIMBS: usize = $ifma;)?
+        }
+
         impl $type {
             pub(crate) const SET: ParameterSet = ParameterSet(&Row {
                 name: $name,
@@ -52,6 +63,14 @@ macro_rules! set {
                 steps: $e,
                 engine: |backend| match backend {
                     Backend::Portable => engine!(Portable<$type>),
+                    #[cfg(target_arch = "x86_64")]
+                    Backend::Avx2 => engine!(x86::Vectors<$type, x86::Avx2, $avx2, $avx2_bits>),
+                    $(#[cfg(target_arch = "x86_64")]
+                    Backend::Ifma => engine!(x86::Vectors<$type, x86::Ifma, $ifma, 52>),
+                    #[cfg(all(target_arch = "x86_64", feature = "unstable-lab"))]
+                    Backend::IfmaModel => engine!(x86::Vectors<$type, x86::IfmaModel, $ifma, 52>),)?
+                    #[allow(unreachable_patterns)]
+                    _ => None,
                 },
             });
         }
@@ -61,16 +80,26 @@ macro_rules! set {
 macro_rules! engine {
     ($lanes:ty) => {{
         static ENGINE: EngineOn<$lanes> = EngineOn::new();
-        Some(&ENGINE)
+        <$lanes>::is_available().then_some(&ENGINE)
     }};
 }
 
-set!(Fast1, "mike-fast-1", id 19, c 633, f 308, e 228, portable 6);
-set!(Fast3, "mike-fast-3", id 20, c 593, f 474, e 340, portable 9);
-set!(Fast5, "mike-fast-5", id 21, c 317, f 628, e 452, portable 12);
-set!(Rigorous1, "mike-rigorous-1", id 22, c 117, f 374, e 372, portable 7);
-set!(Rigorous3, "mike-rigorous-3", id 23, c 77, f 566, e 564, portable 11);
-set!(Rigorous5, "mike-rigorous-5", id 24, c 41, f 758, e 756, portable 14);
+set!(Fast1 = "mike-fast-1", id 19, p = 633 * 2^308 - 1, e = 228;
+    portable 6, avx2 11 of 30 bits, ifma 7);
+set!(Fast3 = "mike-fast-3", id 20, p = 593 * 2^474 - 1, e = 340;
+    portable 9, avx2 17 of 29 bits, ifma 10);
+set!(Fast5 = "mike-fast-5", id 21, p = 317 * 2^628 - 1, e = 452;
+    portable 12, avx2 23 of 29 bits, ifma 13);
+set!(Rigorous1 = "mike-rigorous-1", id 22, p = 117 * 2^374 - 1, e = 372;
+    portable 7, avx2 13 of 30 bits, ifma 8);
+set!(Rigorous3 = "mike-rigorous-3", id 23, p = 77 * 2^566 - 1, e = 564;
+    portable 11, avx2 20 of 29 bits, ifma 12);
+set!(Rigorous5 = "mike-rigorous-5", id 24, p = 41 * 2^758 - 1, e = 756;
+    portable 14, avx2 27 of 29 bits, ifma 15);
+#[cfg(test)]
+set!(Toy = "mike-toy", id 0, p = 5 * 2^14 - 1, e = 12; portable 3, avx2 2 of 14 bits);
+#[cfg(test)]
+set!(Tiny = "mike-tiny", id 1, p = 3 * 2^6 - 1, e = 4; portable 4, avx2 3 of 6 bits);
 
 impl ParameterSet {
     /// Every set, in the order of their ids.

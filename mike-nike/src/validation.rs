@@ -56,6 +56,7 @@ pub(crate) fn validate_vartime<V: Lanes>(key: &[u8]) -> Result<Curve<V::Set>, Ke
 /// The x-coordinates of two points of the curve, which the cofactor takes to P and Q if the key is valid.
 ///
 /// The first is a point R whose x is no square. There is then a point R′ with x′ = −x − A, and the second is R ± R′.
+#[inline(never)]
 fn generators_vartime<P: Parameters>(a: Fp2<P>) -> Option<[[Fp2<P>; 2]; 2]> {
     let one = Fp2::integer(1);
     let a_is_square = a.is_square_vartime();
@@ -82,6 +83,7 @@ fn generators_vartime<P: Parameters>(a: Fp2<P>) -> Option<[[Fp2<P>; 2]; 2]> {
 ///
 /// If so, 2^(2e + 4) divides the number of points, which by Hasse's bound must be (p + 1)². Where a hostile key has
 /// led the formulas to an exception, Z is zero.
+#[inline(never)]
 fn are_basis_of_two_torsion_vartime<P: Parameters>(
     a: Fp2<P>,
     p2: [Fp2<P>; 2],
@@ -110,6 +112,7 @@ fn lift_vartime<V: Lanes>(a: Fp2<V::Set>, points: [Pair<V>; 4]) -> [Point<V::Set
 }
 
 /// Z⁴y², for the x-coordinate X/Z.
+#[inline(never)]
 fn y_squared<P: Parameters>(a: Fp2<P>, [x, z]: [Fp2<P>; 2]) -> Fp2<P> {
     let product = x * z;
     product * (x.square() + a * product + z.square())

@@ -1,7 +1,10 @@
 //! Arithmetic on x-coordinates alone. Each formula does the same to X and Z, so a point fills the four lanes.
 
+use std::ops::Range;
+
 use subtle::Choice;
 
+use super::bit;
 use crate::field::{Fp2, Parameters};
 use crate::lanes::Lanes;
 
@@ -14,10 +17,12 @@ pub(crate) struct Pair<V>(V);
 pub(crate) struct Line<V>(Pair<V>);
 
 impl<V: Lanes> Pair<V> {
+    #[inline(never)]
     pub(crate) fn load([x, z]: [Fp2<V::Set>; 2]) -> Self {
         Self(V::load([x.re, x.im, z.re, z.im]))
     }
 
+    #[inline(never)]
     pub(crate) fn store(&self) -> [Fp2<V::Set>; 2] {
         let [a, b, c, d] = self.0.store();
         [Fp2::new(a, b), Fp2::new(c, d)]
@@ -131,34 +136,38 @@ impl<V: Lanes> Line<V> {
         )
     }
 
-    /// Montgomery's ladder: x(\[n\]P) and x(\[n + 1\]P). The `bits` of n come from the top down.
+    /// Montgomery's ladder: x(\[n\]P) and x(\[n + 1\]P). n is the given `bits` of a little-endian `scalar`.
     ///
     /// P must be neither the neutral element nor (0, 0). If it is, both results have Z = 0 or X = 0.
+    #[inline(never)]
     pub(crate) fn ladder(
         &self,
         point: &Pair<V>,
-        bits: impl Iterator<Item = Choice>,
+        scalar: &[u8],
+        bits: Range<usize>,
     ) -> [Pair<V>; 2] {
         let mut low = Pair::load([Fp2::integer(1), Fp2::integer(0)]);
         let mut high = *point;
-        let mut swapped = Choice::from(0);
-        for bit in bits {
-            Pair::swap_if(&mut low, &mut high, swapped ^ bit);
+        let mut swapped = 0;
+        for index in bits.rev() {
+            let bit = bit(scalar, index);
+            Pair::swap_if(&mut low, &mut high, (swapped ^ bit).into());
             swapped = bit;
             high = high.add(&low, point);
             low = self.double(&low, 1);
         }
-        Pair::swap_if(&mut low, &mut high, swapped);
+        Pair::swap_if(&mut low, &mut high, swapped.into());
         [low, high]
     }
 
     /// Multiplies by the *cofactor* c·2^(f − e − 2), which leaves an order that divides 2^(e + 2).
     pub(crate) fn clear_cofactor(&self, point: [Fp2<V::Set>; 2]) -> Pair<V> {
         let c = V::Set::C;
-        let bits = (0..=c.ilog2())
-            .rev()
-            .map(|index| Choice::from((c >> index & 1) as u8));
-        let [multiple, _] = self.ladder(&Pair::load(point), bits);
+        let [multiple, _] = self.ladder(
+            &Pair::load(point),
+            &c.to_le_bytes(),
+            0..c.ilog2() as usize + 1,
+        );
         self.double(&multiple, V::Set::F - V::Set::E - 2)
     }
 }

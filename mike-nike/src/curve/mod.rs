@@ -9,6 +9,6 @@ pub(crate) use normal_form::Coefficients;
 pub(crate) use point::Point;
 
 /// Bit `index` of a little-endian integer.
-pub(crate) fn bit(scalar: &[u8], index: usize) -> subtle::Choice {
-    (scalar[index / 8] >> (index % 8) & 1).into()
+pub(crate) fn bit(scalar: &[u8], index: usize) -> u8 {
+    scalar[index / 8] >> (index % 8) & 1
 }

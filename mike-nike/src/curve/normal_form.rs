@@ -11,6 +11,7 @@ impl<P: Parameters> Coefficients<P> {
     /// From the x-coordinate of a point of order 4 whose double is not (0, 0).
     ///
     /// They are ±2(t⁴ + 1)/(t⁴ − 1), for t = x, (x + 1)/(x − 1) and (x + i)/(x − i).
+    #[inline(never)]
     pub(crate) fn new([x, z]: [Fp2<P>; 2]) -> Self {
         let ts = [[x, z], [x + z, x - z], [x + z.times_i(), x - z.times_i()]];
         let powers = ts.map(|t| t.map(|part| part.square().square()));
@@ -24,6 +25,7 @@ impl<P: Parameters> Coefficients<P> {
     }
 
     /// The encoding of the largest of the six and their conjugates, comparing imaginary parts first.
+    #[inline(never)]
     pub(crate) fn normal_form(&self) -> Vec<u8> {
         let mut largest = [[0; MAX_ELEMENT_LEN]; 2];
         for coefficient in self.0 {
@@ -46,6 +48,7 @@ impl<P: Parameters> Coefficients<P> {
             .concat()
     }
 
+    #[inline(never)]
     pub(crate) fn contains_vartime(&self, value: Fp2<P>) -> bool {
         self.0
             .iter()

@@ -66,6 +66,7 @@ impl<P: Parameters> Point<P> {
     }
 
     /// Both points, over one denominator.
+    #[inline(never)]
     pub(crate) fn with_common_z(&self, other: &Self) -> [Self; 2] {
         let z = self.z * other.z;
         [(self, other.z), (other, self.z)].map(|(point, factor)| Self {

@@ -12,9 +12,12 @@ use crate::field::{Fp, Parameters};
 use crate::lanes::Lanes;
 use crate::strategy::Chain;
 
-/// Sixteen entries. Entry k is lane k % 4 of value k / 4.
+/// Sixteen entries. Entry k is lane k % 4 of value k / 4, or the reverse if `T` is set.
+///
+/// H transposes, since undoing that would take as many shuffles again. Coordinates such as θ are held transposed, and
+/// dual coordinates such as d and HS(X) are not.
 #[derive(Clone, Copy)]
-struct Vector<V>([V; 4]);
+struct Vector<V, const T: bool = false>([V; 4]);
 
 /// A vector that is unchanged when the four bits of its index are reversed, as null points are. Ten values are left.
 #[derive(Clone, Copy)]
@@ -27,8 +30,9 @@ const ENTRIES: [[usize; 4]; 3] = [[0, 6, 15, 1], [4, 14, 11, 5], [6, 15, 9, 12]]
 struct Variety<V> {
     /// 1/d, unless this is the first variety.
     inverse_dual: Symmetric<V>,
-    /// 1/HS(θ) and 1/θ, once a point has been doubled here.
-    doubling: [Vector<V>; 2],
+    /// 1/HS(θ) and 1/θ, once `can_double` is set.
+    inverse_squares: Vector<V>,
+    inverse_null_point: Vector<V, true>,
     can_double: bool,
     /// Four partial products of the divisors.
     divisors: V,
@@ -39,15 +43,15 @@ pub(super) fn walk<V: Lanes>(
     glued: &Glued<V::Set>,
     divisors: &mut Divisors<V::Set>,
 ) -> [Fp<V::Set>; 16] {
-    let mut kernel = glued.kernel.each_ref().map(Vector::<V>::load);
-    for point in &mut kernel {
-        point.square();
-        point.hadamard();
-    }
+    let kernel = glued
+        .kernel
+        .each_ref()
+        .map(|point| Vector::<V, true>::load(point).square().hadamard());
     let ones = V::load([Fp::one(); 4]);
     let mut variety = Variety {
         inverse_dual: Symmetric([ones; 3]),
-        doubling: [Vector([ones; 4]); 2],
+        inverse_squares: Vector([ones; 4]),
+        inverse_null_point: Vector([ones; 4]),
         can_double: false,
         divisors: ones,
     };
@@ -56,29 +60,27 @@ pub(super) fn walk<V: Lanes>(
     let last = variety.walk(&kernel, V::Set::E - 3);
     variety.step(&last, &mut []);
     divisors.record(&variety.divisors.store());
-    let mut null_point = variety.dual();
-    null_point.hadamard();
-    let rows = null_point.0.map(|row| row.store());
-    from_fn(|k| rows[k / 4][k % 4])
+    let rows = variety.dual().hadamard().0.map(|row| row.store());
+    from_fn(|k| rows[k % 4][k / 4])
 }
 
 impl<V: Lanes> Chain for Variety<V> {
     type Point = [Vector<V>; 2];
-    const SPLIT: usize = 38;
+    const SPLIT: usize = 39;
 
     fn descend(&mut self, points: &mut Self::Point, levels: usize) {
         if !self.can_double {
             self.prepare_doubling(self.dual());
         }
-        let [inverse_squares, inverse_null_point] = &self.doubling;
+
         for point in points {
             for _ in 0..levels {
-                point.square();
-                point.multiply(inverse_squares);
-                point.hadamard();
-                point.multiply(inverse_null_point);
-                point.square();
-                point.hadamard();
+                let double = point
+                    .square()
+                    .times(&self.inverse_squares)
+                    .hadamard()
+                    .times(&self.inverse_null_point);
+                *point = double.square().hadamard();
             }
         }
     }
@@ -88,32 +90,32 @@ impl<V: Lanes> Chain for Variety<V> {
         self.can_double = false;
         let inverse_dual = self.inverse_dual.expand();
         for point in others.as_flattened_mut() {
-            point.multiply(&inverse_dual);
-            point.hadamard();
-            point.square();
-            point.hadamard();
+            *point = point.times(&inverse_dual).hadamard().square().hadamard();
         }
     }
 }
 
 impl<V: Lanes> Variety<V> {
+    #[inline(never)]
     fn dual(&self) -> Vector<V> {
         // `inverse_dual` has already recorded these divisors.
         self.inverse_dual.invert().0.expand()
     }
 
+    #[inline(never)]
     fn prepare_doubling(&mut self, dual: Vector<V>) {
-        let mut null_point = dual;
-        null_point.hadamard();
-        let mut squares = null_point;
-        squares.square();
-        squares.hadamard();
-        for (inverse, vector) in self.doubling.iter_mut().zip([&squares, &null_point]) {
-            let (inverted, divisors) = Symmetric::compress(vector).invert();
-            *inverse = inverted.expand();
-            self.divisors = self.divisors.times(&divisors);
-        }
+        let null_point = dual.hadamard();
+        let squares = null_point.square().hadamard();
+        self.inverse_squares = self.invert(&squares);
+        self.inverse_null_point = self.invert(&null_point);
         self.can_double = true;
+    }
+
+    #[inline(never)]
+    fn invert<const T: bool>(&mut self, symmetric: &Vector<V, T>) -> Vector<V, T> {
+        let (inverse, divisors) = Symmetric::compress(symmetric).invert();
+        self.divisors = self.divisors.times(&divisors);
+        inverse.expand()
     }
 }
 
@@ -174,72 +176,92 @@ fn inverse_dual<V: Lanes>(a: &Vector<V>, b: &Vector<V>, divisors: &mut V) -> Sym
 }
 
 impl<V: Lanes> Vector<V> {
+    #[inline(always)]
+    fn hadamard(&self) -> Vector<V, true> {
+        Vector(V::hadamard(&self.0))
+    }
+}
+
+impl<V: Lanes> Vector<V, true> {
+    #[inline(always)]
+    fn hadamard(&self) -> Vector<V> {
+        Vector(V::hadamard(&self.0))
+    }
+}
+
+impl<V: Lanes, const T: bool> Vector<V, T> {
+    #[inline(never)]
     fn load(entries: &[Fp<V::Set>; 16]) -> Self {
         Self(from_fn(|row| {
-            V::load(from_fn(|lane| entries[4 * row + lane]))
+            V::load(from_fn(|lane| entries[Self::position(4 * row + lane)]))
         }))
+    }
+
+    /// Where an entry is held, and also which entry a position holds.
+    #[inline(always)]
+    const fn position(entry: usize) -> usize {
+        if T { entry % 4 * 4 + entry / 4 } else { entry }
     }
 
     #[inline(always)]
     fn at(&self, entry: usize) -> (&V, usize) {
-        (&self.0[entry / 4], entry % 4)
+        let position = Self::position(entry);
+        (&self.0[position / 4], position % 4)
     }
 
-    fn hadamard(&mut self) {
-        V::hadamard(&mut self.0);
+    #[inline(always)]
+    fn square(&self) -> Self {
+        let [a, b, c, d] = &self.0;
+        Self([a.square(), b.square(), c.square(), d.square()])
     }
 
-    fn square(&mut self) {
-        V::accelerated(
-            #[inline(always)]
-            || {
-                for row in &mut self.0 {
-                    *row = row.square();
-                }
-            },
-        );
-    }
-
-    fn multiply(&mut self, other: &Self) {
-        V::accelerated(
-            #[inline(always)]
-            || {
-                for (row, factor) in self.0.iter_mut().zip(&other.0) {
-                    *row = row.times(factor);
-                }
-            },
-        );
+    #[inline(always)]
+    fn times(&self, Self([e, f, g, h]): &Self) -> Self {
+        let [a, b, c, d] = &self.0;
+        Self([a.times(e), b.times(f), c.times(g), d.times(h)])
     }
 }
 
 impl<V: Lanes> Symmetric<V> {
-    fn compress(vector: &Vector<V>) -> Self {
+    fn compress<const T: bool>(vector: &Vector<V, T>) -> Self {
         V::accelerated(
             #[inline(always)]
             || {
-                let [x, y, z] = ENTRIES;
+                let [[a, b, c, d], [e, f, g, h], [i, j, k, l]] = ENTRIES;
+                let at = |entry| vector.at(entry);
                 Self([
-                    V::gather(x.map(|entry| vector.at(entry))),
-                    V::gather(y.map(|entry| vector.at(entry))),
-                    V::gather(z.map(|entry| vector.at(entry))),
+                    V::gather([at(a), at(b), at(c), at(d)]),
+                    V::gather([at(e), at(f), at(g), at(h)]),
+                    V::gather([at(i), at(j), at(k), at(l)]),
                 ])
             },
         )
     }
 
-    fn expand(&self) -> Vector<V> {
+    fn expand<const T: bool>(&self) -> Vector<V, T> {
         V::accelerated(
             #[inline(always)]
             || {
-                let [x, y, z] = &self.0;
                 Vector([
-                    V::gather([(x, 0), (x, 3), (y, 0), (z, 3)]),
-                    V::gather([(y, 0), (y, 3), (x, 1), (y, 1)]),
-                    V::gather([(x, 3), (z, 2), (y, 3), (y, 2)]),
-                    V::gather([(z, 3), (y, 2), (y, 1), (x, 2)]),
+                    self.row::<T>(0),
+                    self.row::<T>(4),
+                    self.row::<T>(8),
+                    self.row::<T>(12),
                 ])
             },
         )
+    }
+
+    /// Four positions of the whole vector.
+    #[inline(always)]
+    fn row<const T: bool>(&self, start: usize) -> V {
+        /// Where in [`ENTRIES`] each entry or its twin stands.
+        const PLACES: [usize; 16] = [0, 3, 4, 11, 4, 7, 1, 5, 3, 10, 7, 6, 11, 6, 5, 2];
+        let at = |lane| {
+            let place = PLACES[Vector::<V, T>::position(start + lane)];
+            (&self.0[place / 4], place % 4)
+        };
+        V::gather([at(0), at(1), at(2), at(3)])
     }
 
     /// The inverse up to a factor, and four values whose product is that of the entries.

@@ -14,6 +14,7 @@ impl<P: Parameters> Divisors<P> {
         Self(Fp::one())
     }
 
+    #[inline(never)]
     pub(super) fn record(&mut self, divisors: &[Fp<P>]) {
         self.0 = divisors
             .iter()
@@ -44,6 +45,7 @@ impl<P: Parameters> Divisors<P> {
 }
 
 /// The product of two vectors.
+#[inline(never)]
 pub(super) fn product<P: Parameters, const N: usize>(a: [Fp<P>; N], b: [Fp<P>; N]) -> [Fp<P>; N] {
     std::array::from_fn(|k| a[k] * b[k])
 }

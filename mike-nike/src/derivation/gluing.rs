@@ -4,7 +4,6 @@ use super::divisors::{Divisors, product};
 use super::surface::{Surfaces, hadamard_of_squares};
 use crate::curve::Point;
 use crate::field::{Fp, Fp2, Parameters};
-use crate::lanes::hadamard;
 use crate::validation::Curve;
 
 type Vector<P> = [Fp<P>; 16];
@@ -25,11 +24,13 @@ pub(super) struct Multiples<P: Parameters>([Point<P>; 2]);
 
 impl<P: Parameters> Multiples<P> {
     /// From the two x-coordinates that a ladder leaves.
+    #[inline(never)]
     pub(super) fn recover(point: &Point<P>, [low, high]: [[Fp2<P>; 2]; 2], a: Fp2<P>) -> Self {
         Self([point.recover(low, high, a), (-*point).recover(high, low, a)])
     }
 
     /// The points must be independent or differ in order, so that no secret makes the sum an exception.
+    #[inline(never)]
     fn add(&self, other: &Self, a: Fp2<P>) -> Self {
         Self([0, 1].map(|k| self.0[k].add_distinct(&other.0[k], a)))
     }
@@ -39,6 +40,7 @@ impl<P: Parameters> Multiples<P> {
     }
 }
 
+#[inline(never)]
 pub(super) fn glue<P: Parameters>(
     curve: &Curve<P>,
     [p, q]: &[Multiples<P>; 2],
@@ -56,7 +58,7 @@ pub(super) fn glue<P: Parameters>(
 
     let kernel = [q, p].map(|r| {
         let both = product(w(&r.add(q32, a)), w(&r.add(&q32.negate(), a)));
-        hadamard(product(hadamard(both), inverse_tau))
+        Fp::hadamard(product(Fp::hadamard(both), inverse_tau))
     });
     Glued { dual, kernel }
 }

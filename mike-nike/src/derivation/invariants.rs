@@ -4,16 +4,16 @@ use sha3::{Digest, Sha3_256};
 
 use super::divisors::Divisors;
 use crate::field::{Fp, Multiply, Parameters};
-use crate::lanes::hadamard;
 
 /// Hashes the sums of the second to fifth powers of nine values, which a change of theta structure only permutes.
+#[inline(never)]
 pub(super) fn hash<P: Parameters>(
     theta: &[Fp<P>; 16],
     divisors: &mut Divisors<P>,
     output: &mut [u8; 32],
 ) {
-    let r = hadamard([theta[0], theta[6], theta[9], theta[15]]).map(|entry| entry.square());
-    let h = hadamard(r);
+    let r = Fp::hadamard([theta[0], theta[6], theta[9], theta[15]]).map(|entry| entry.square());
+    let h = Fp::hadamard(r);
     let t = Fp::integer(16) * theta[3] * theta[5];
     divisors.record(&r[..1]);
     let inverse = r[0].invert();

@@ -17,7 +17,7 @@ use subtle::Choice;
 
 use self::divisors::Divisors;
 use self::gluing::Multiples;
-use crate::curve::{Line, Pair, Point, bit};
+use crate::curve::{Line, Pair, Point};
 use crate::field::Parameters;
 use crate::lanes::Lanes;
 use crate::validation::Curve;
@@ -31,8 +31,7 @@ pub(crate) fn derive<V: Lanes>(
     let line = Line::<V>::new(curve.a);
     // s = (sk − 1)/2. Its lowest five bits suffice for a point of order 32.
     let multiples = |point: &Point<V::Set>, bit_count: usize| {
-        let bits = (1..=bit_count).rev().map(|index| bit(secret, index));
-        let xs = line.ladder(&Pair::load([point.x, point.z]), bits);
+        let xs = line.ladder(&Pair::load([point.x, point.z]), secret, 1..1 + bit_count);
         Multiples::recover(point, xs.map(|x| x.store()), curve.a)
     };
     let basis = [&curve.p, &curve.q].map(|point| multiples(point, V::Set::E - 1));

@@ -5,7 +5,6 @@ use std::array::from_fn;
 use super::divisors::{Divisors, product};
 use crate::curve::Point;
 use crate::field::{Fp, Fp2, Multiply, Parameters};
-use crate::lanes::hadamard;
 use crate::validation::Curve;
 
 type Vector<P> = [Fp<P>; 4];
@@ -49,15 +48,15 @@ impl<P: Parameters> Surfaces<P> {
     /// W(R), from \[s\]R and \[s + 1\]R.
     pub(super) fn map(&self, s: &Point<P>, s_plus_1: &Point<P>) -> [Fp<P>; 16] {
         let u = product(
-            hadamard_of_squares(hadamard(self.first.map(s_plus_1))),
+            hadamard_of_squares(Fp::hadamard(self.first.map(s_plus_1))),
             self.inverse_du,
         );
-        let v = hadamard(product(
+        let v = Fp::hadamard(product(
             hadamard_of_squares(self.first.map(s)),
             self.inverse_dv,
         ));
         let rows: [_; 4] =
-            from_fn(|k| hadamard::<_, 4>(from_fn(|j| u[j ^ (k & 2)] * v[j ^ (k & 1)])));
+            from_fn(|k| Fp::hadamard::<4>(from_fn(|j| u[j ^ (k & 2)] * v[j ^ (k & 1)])));
         from_fn(|k| rows[k / 4][k % 4])
     }
 }
@@ -74,7 +73,7 @@ impl<P: Parameters> FirstStep<P> {
         let m2 = -minus_m2;
         let g = |point| {
             let [t0, t1, t2, t3] = coordinates(point);
-            hadamard([
+            Fp::hadamard([
                 (m0 * t0 - m1 * t1).square(),
                 (m0 * t1 - m1 * t0).square(),
                 (m2 * t2 - m3 * t3).square(),
@@ -145,6 +144,7 @@ fn inverse_dual<P: Parameters>(
 }
 
 /// HS.
+#[inline(never)]
 pub(super) fn hadamard_of_squares<P: Parameters, const N: usize>(vector: [Fp<P>; N]) -> [Fp<P>; N] {
-    hadamard(vector.map(|entry| entry.square()))
+    Fp::hadamard(vector.map(|entry| entry.square()))
 }

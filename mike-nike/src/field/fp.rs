@@ -4,14 +4,15 @@
 //! nor reduce. A *term* is the result of a product: its value lies in (−p/2, 3p/2), and all its limbs but the last
 //! lie in [0, 2^w). An operand may be a sum of up to [`MAX_TERMS`] terms, which test builds count and check.
 
+use std::cmp::Ordering;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
-use super::{MAX_ELEMENT_LEN, Multiply, Parameters, bits, unroll};
+use super::{MAX_ELEMENT_LEN, Multiply, Parameters, hadamard, split, unroll};
 
 /// Twice a limb of such a sum fits an `i64`, and a column of a product fits an `i128`.
-const MAX_TERMS: usize = 31;
+pub(crate) const MAX_TERMS: usize = 31;
 /// The most limbs of any set.
 const MAX_LIMBS: usize = 14;
 
@@ -24,9 +25,9 @@ pub(crate) struct Fp<P: Parameters> {
 }
 
 impl<P: Parameters> Fp<P> {
-    const N: usize = size_of::<P::Limbs>() / 8;
+    pub(crate) const N: usize = size_of::<P::Limbs>() / 8;
     /// w. It leaves R at least 16 bits above p, and divides p + 1.
-    const RADIX: usize = match (P::BITS + 16).div_ceil(Self::N) {
+    pub(crate) const RADIX: usize = match (P::BITS + 16).div_ceil(Self::N) {
         radix if radix < P::F => radix,
         _ => P::F,
     };
@@ -36,6 +37,7 @@ impl<P: Parameters> Fp<P> {
     const TOP: i64 = (P::C as i64) << (P::F % Self::RADIX);
     const R_SQUARED: [i64; MAX_LIMBS] = Self::power_of_two(2 * Self::N * Self::RADIX);
 
+    #[inline(never)]
     pub(crate) fn zero() -> Self {
         Self::term(P::Limbs::default())
     }
@@ -45,35 +47,59 @@ impl<P: Parameters> Fp<P> {
     }
 
     /// One half, which is (p + 1)/2.
+    #[inline(never)]
     pub(crate) fn half() -> Self {
         Self::from_limbs(|index| i64::from(index + 1 == Self::TOP_INDEX) << (Self::RADIX - 1))
             * Self::integer(Self::TOP)
     }
 
     /// An integer of at most 56 bits and a sign.
+    #[inline(never)]
     pub(crate) fn integer(value: i64) -> Self {
         Self::from_limbs(|index| if index == 0 { value } else { 0 })
     }
 
+    /// The integer with these little-endian digits of `width` bits, which must be below 2p.
+    #[inline(never)]
+    pub(crate) fn from_digits(digits: &[i64], width: usize) -> Self {
+        Self::from_limbs(|index| {
+            let start = index * Self::RADIX;
+            let overlapping = digits
+                .iter()
+                .enumerate()
+                .take((start + Self::RADIX).div_ceil(width))
+                .skip(start / width);
+            let parts = overlapping.map(|(k, &digit)| match (k * width).checked_sub(start) {
+                Some(gap) => digit << gap,
+                None => digit >> (start - k * width),
+            });
+            parts.fold(0, |limb, part| limb | part) & Self::MASK
+        })
+    }
+
     /// Reads a little-endian integer of [`Parameters::ELEMENT_LEN`] bytes. `None` if it is not below p.
+    #[inline(never)]
     pub(crate) fn decode_vartime(bytes: &[u8]) -> Option<Self> {
-        let element = Self::from_limbs(|index| bits(bytes, index * Self::RADIX, Self::RADIX));
+        let mut limbs = P::Limbs::default();
+        split(bytes, Self::RADIX, limbs.as_mut());
+        let element = Self::from_limbs(|index| limbs.as_ref()[index]);
         (element.encode()[..P::ELEMENT_LEN] == *bytes).then_some(element)
     }
 
     /// The least non-negative residue, little-endian, padded with zeros.
+    #[inline(never)]
     pub(crate) fn encode(self) -> [u8; MAX_ELEMENT_LEN] {
         let mut bytes = [0; MAX_ELEMENT_LEN + 8];
-        let mut pending = 0;
+
         for (index, &limb) in self.residue().as_ref().iter().enumerate() {
             let start = index * Self::RADIX;
-            pending |= (limb as u64) << (start % 8);
-            bytes[start / 8..][..8].copy_from_slice(&pending.to_le_bytes());
-            pending = limb as u64 >> (Self::RADIX - (start + Self::RADIX) % 8);
+            let word = ((limb as u64) << (start % 8) | u64::from(bytes[start / 8])).to_le_bytes();
+            bytes[start / 8..][..8].copy_from_slice(&word);
         }
         std::array::from_fn(|index| bytes[index])
     }
 
+    #[inline(never)]
     pub(crate) fn is_zero(self) -> Choice {
         let residue = self.residue();
         let limbs = residue.as_ref().iter();
@@ -81,21 +107,48 @@ impl<P: Parameters> Fp<P> {
     }
 
     /// Zero counts as a square.
+    #[inline(never)]
     pub(crate) fn is_square_vartime(self) -> bool {
         let symbol = self.inverse_root().square() * self;
         !bool::from((symbol + Self::one()).is_zero())
     }
 
     /// The inverse, or zero for zero.
+    #[inline(never)]
     pub(crate) fn invert(self) -> Self {
         self.inverse_root().square().square() * self
     }
 
+    #[inline(never)]
     pub(crate) fn double(self) -> Self {
         self + self
     }
 
+    /// H, of 4 or 16 entries.
+    #[inline(never)]
+    pub(crate) fn hadamard<const K: usize>(mut entries: [Self; K]) -> [Self; K] {
+        for index in 0..Self::N {
+            let limbs: [_; K] = hadamard(std::array::from_fn(|k| entries[k].limbs.as_ref()[index]));
+            for (entry, limb) in entries.iter_mut().zip(limbs) {
+                entry.limbs.as_mut()[index] = limb;
+            }
+        }
+        #[cfg(test)]
+        {
+            let terms = entries.iter().map(|entry| entry.terms).sum();
+            assert!(terms <= MAX_TERMS);
+            entries.iter_mut().for_each(|entry| entry.terms = terms);
+        }
+        entries
+    }
+
+    #[cfg(test)]
+    pub(crate) fn limbs(&self) -> &[i64] {
+        self.limbs.as_ref()
+    }
+
     /// The limbs of the least non-negative residue.
+    #[inline(never)]
     fn residue(self) -> P::Limbs {
         // Dividing by R leaves a value in [0, p].
         let mut limbs = (self * Self::raw(|index| i64::from(index == 0))).limbs;
@@ -149,7 +202,7 @@ impl<P: Parameters> Fp<P> {
     }
 
     #[inline(always)]
-    fn raw(limb: impl Fn(usize) -> i64) -> Self {
+    pub(crate) fn raw(limb: impl Fn(usize) -> i64) -> Self {
         let mut limbs = P::Limbs::default();
         for (index, slot) in limbs.as_mut().iter_mut().enumerate() {
             *slot = limb(index);
@@ -178,21 +231,21 @@ impl<P: Parameters> Fp<P> {
         }
     }
 
-    /// Montgomery's reduction, column by column. `product(i, j)` is what limbs i and j add to column i + j.
+    /// Montgomery's reduction, column by column. `add_product(sum, i, j)` adds what limbs i and j give to column i + j.
     ///
     /// Since p ≡ −1 (mod 2^w), the multiple of p that clears a column is that column's own low part.
     #[inline(always)]
-    fn reduce(product: impl Fn(usize, usize) -> i128) -> Self {
-        const { assert!((Self::N * MAX_TERMS * MAX_TERMS) < 1 << (127 - 2 * Self::RADIX)) };
+    fn reduce(add_product: impl Fn(i128, usize, usize) -> i128) -> Self {
+        const { assert!(((Self::N * MAX_TERMS * MAX_TERMS) as u128) < 1 << (127 - 2 * Self::RADIX)) };
         // The first N are the multiple of p, and the rest is the result.
         let mut digits = [0; 2 * MAX_LIMBS];
         let mut sum = 0;
         unroll!(column < 2 * Self::N - 1 => {
             for i in column.saturating_sub(Self::N - 1)..Self::N.min(column + 1) {
-                sum += product(i, column - i);
+                sum = add_product(sum, i, column - i);
             }
             if let Some(row) = column.checked_sub(Self::TOP_INDEX).filter(|&row| row < Self::N) {
-                sum += wide(digits[row], Self::TOP);
+                sum = multiply_add(sum, digits[row], Self::TOP);
             }
             digits[column] = sum as i64 & Self::MASK;
             sum >>= Self::RADIX;
@@ -207,16 +260,16 @@ impl<P: Parameters> Multiply for Fp<P> {
 
     #[inline(never)]
     fn times(&self, other: &Self) -> Self {
-        Self::reduce(|i, j| wide(self.limbs.as_ref()[i], other.limbs.as_ref()[j]))
+        Self::reduce(|sum, i, j| multiply_add(sum, self.limbs.as_ref()[i], other.limbs.as_ref()[j]))
     }
 
     #[inline(never)]
     fn square(&self) -> Self {
         let limbs = self.limbs.as_ref();
-        Self::reduce(|i, j| match i.cmp(&j) {
-            std::cmp::Ordering::Less => wide(2 * limbs[i], limbs[j]),
-            std::cmp::Ordering::Equal => wide(limbs[i], limbs[i]),
-            std::cmp::Ordering::Greater => 0,
+        Self::reduce(|sum, i, j| match i.cmp(&j) {
+            Ordering::Less => multiply_add(sum, 2 * limbs[i], limbs[j]),
+            Ordering::Equal => multiply_add(sum, limbs[i], limbs[i]),
+            Ordering::Greater => sum,
         })
     }
 }
@@ -224,7 +277,7 @@ impl<P: Parameters> Multiply for Fp<P> {
 impl<P: Parameters> Add for Fp<P> {
     type Output = Self;
 
-    #[inline]
+    #[inline(never)]
     fn add(self, other: Self) -> Self {
         self.limb_by_limb(other, |a, b| a + b)
     }
@@ -233,7 +286,7 @@ impl<P: Parameters> Add for Fp<P> {
 impl<P: Parameters> Sub for Fp<P> {
     type Output = Self;
 
-    #[inline]
+    #[inline(never)]
     fn sub(self, other: Self) -> Self {
         self.limb_by_limb(other, |a, b| a - b)
     }
@@ -242,7 +295,7 @@ impl<P: Parameters> Sub for Fp<P> {
 impl<P: Parameters> Neg for Fp<P> {
     type Output = Self;
 
-    #[inline]
+    #[inline(never)]
     fn neg(self) -> Self {
         Self::zero() - self
     }
@@ -258,7 +311,7 @@ impl<P: Parameters> Mul for Fp<P> {
 }
 
 impl<P: Parameters> ConditionallySelectable for Fp<P> {
-    #[inline]
+    #[inline(never)]
     fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
         let limb = |index| {
             i64::conditional_select(&a.limbs.as_ref()[index], &b.limbs.as_ref()[index], choice)
@@ -271,7 +324,26 @@ impl<P: Parameters> ConditionallySelectable for Fp<P> {
     }
 }
 
+#[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-fn wide(a: i64, b: i64) -> i128 {
-    i128::from(a) * i128::from(b)
+fn multiply_add(sum: i128, a: i64, b: i64) -> i128 {
+    sum + i128::from(a) * i128::from(b)
+}
+
+/// The same in three instructions. The optimiser would take twice as many, since it multiplies first and adds later.
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+#[inline(always)]
+fn multiply_add(sum: i128, a: i64, b: i64) -> i128 {
+    let mut low = sum as u64;
+    let mut high = (sum >> 64) as i64;
+    // SAFETY: every x86-64 CPU has these instructions, and they touch only the named registers and the flags.
+    unsafe {
+        std::arch::asm!(
+            "imul {b}", "add {low}, rax", "adc {high}, rdx",
+            b = in(reg) b, low = inout(reg) low, high = inout(reg) high, inout("rax") a => _, out("rdx") _,
+            options(pure, nomem, nostack),
+        );
+    }
+    i128::from(high) << 64 | i128::from(low)
 }

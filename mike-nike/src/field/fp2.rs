@@ -22,22 +22,27 @@ impl<P: Parameters> Fp2<P> {
         Self::new(re, Fp::zero())
     }
 
+    #[inline(never)]
     pub(crate) fn integer(value: i64) -> Self {
         Self::real(Fp::integer(value))
     }
 
+    #[inline(never)]
     pub(crate) fn conjugate(self) -> Self {
         Self::new(self.re, -self.im)
     }
 
+    #[inline(never)]
     pub(crate) fn times_i(self) -> Self {
         Self::new(-self.im, self.re)
     }
 
+    #[inline(never)]
     pub(crate) fn double(self) -> Self {
         self + self
     }
 
+    #[inline(never)]
     pub(crate) fn scale(self, factor: Fp<P>) -> Self {
         Self::new(self.re * factor, self.im * factor)
     }
@@ -57,15 +62,18 @@ impl<P: Parameters> Fp2<P> {
         Self::new(reals - imaginaries, sums - reals - imaginaries)
     }
 
+    #[inline(never)]
     pub(crate) fn norm(self) -> Fp<P> {
         self.re.square() + self.im.square()
     }
 
     /// The inverse, or zero for zero.
+    #[inline(never)]
     pub(crate) fn invert(self) -> Self {
         self.conjugate().scale(self.norm().invert())
     }
 
+    #[inline(never)]
     pub(crate) fn is_zero(self) -> Choice {
         self.re.is_zero() & self.im.is_zero()
     }
@@ -80,6 +88,7 @@ impl<P: Parameters> Fp2<P> {
     }
 
     /// Either square root of a square.
+    #[inline(never)]
     pub(crate) fn sqrt_vartime(self) -> Self {
         let [root] = Self::roots_vartime([self], |[x]| [x.inverse_root()]);
         root
@@ -114,6 +123,7 @@ impl<P: Parameters> Fp2<P> {
 impl<P: Parameters> Add for Fp2<P> {
     type Output = Self;
 
+    #[inline(never)]
     fn add(self, other: Self) -> Self {
         Self::new(self.re + other.re, self.im + other.im)
     }
@@ -122,6 +132,7 @@ impl<P: Parameters> Add for Fp2<P> {
 impl<P: Parameters> Sub for Fp2<P> {
     type Output = Self;
 
+    #[inline(never)]
     fn sub(self, other: Self) -> Self {
         Self::new(self.re - other.re, self.im - other.im)
     }
@@ -130,6 +141,7 @@ impl<P: Parameters> Sub for Fp2<P> {
 impl<P: Parameters> Neg for Fp2<P> {
     type Output = Self;
 
+    #[inline(never)]
     fn neg(self) -> Self {
         Self::new(-self.re, -self.im)
     }

@@ -4,6 +4,8 @@ mod fp;
 mod fp2;
 
 pub(crate) use fp::Fp;
+#[cfg(test)]
+pub(crate) use fp::MAX_TERMS;
 pub(crate) use fp2::Fp2;
 
 /// The length of the longest encoding of an element of F_p.
@@ -34,6 +36,7 @@ pub(crate) trait Multiply: Copy {
     fn square(&self) -> Self;
 
     /// The power to a public, positive exponent.
+    #[inline(never)]
     fn power(&self, exponent: u64) -> Self {
         (0..exponent.ilog2())
             .rev()
@@ -62,14 +65,17 @@ pub(crate) trait Multiply: Copy {
     }
 }
 
-/// Runs `$body` for each `$index` below `$end`, which is at most 34, with no loop left for the optimiser to keep.
+/// Runs `$body` for each `$index` below `$end`, which is at most 56, with no loop left for the optimiser to keep.
 macro_rules! unroll {
     ($index:ident < $end:expr => $body:block) => {
-        const { assert!($end <= 34) };
-        unroll!($index, $end, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33)
+        const { assert!($end <= 56) };
+        unroll!($index, $end, $body,
+            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27
+            28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55)
     };
     ($index:ident, $end:expr, $body:block, $($value:literal)*) => {
         $(if const { $value < $end } {
+            // The call keeps lints from judging the copies that never run.
             let $index: usize = std::convert::identity($value);
             $body
         })*
@@ -77,9 +83,31 @@ macro_rules! unroll {
 }
 pub(crate) use unroll;
 
-/// Bits `start..start + count` of a little-endian integer, for a count up to 57.
-pub(crate) fn bits(bytes: &[u8], start: usize, count: usize) -> i64 {
-    let window = bytes.iter().skip(start / 8).take(8);
-    let word = window.rfold(0, |word, &byte| word << 8 | u64::from(byte));
-    (word >> (start % 8) & ((1 << count) - 1)) as i64
+/// Cuts a little-endian integer into limbs of up to 57 bits.
+#[inline(never)]
+pub(crate) fn split(bytes: &[u8], width: usize, limbs: &mut [i64]) {
+    for (index, limb) in limbs.iter_mut().enumerate() {
+        let start = index * width;
+        let window = bytes.iter().skip(start / 8).take(8);
+        let word = window.rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        *limb = (word >> (start % 8) & ((1 << width) - 1)) as i64;
+    }
+}
+
+/// The Hadamard transform of 4 or 16 entries: entry k becomes the sum of all entries j, with the sign (−1)^(j·k).
+#[inline(always)]
+pub(crate) fn hadamard<T, const N: usize>(mut entries: [T; N]) -> [T; N]
+where
+    T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T>,
+{
+    for layer in 0..N.ilog2() {
+        for pair in 0..N / 2 {
+            let low = pair + (pair >> layer << layer);
+            let high = low | 1 << layer;
+            let sum = entries[low] + entries[high];
+            entries[high] = entries[low] - entries[high];
+            entries[low] = sum;
+        }
+    }
+    entries
 }

@@ -10,6 +10,7 @@ use crate::backend::Backend;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::set::ParameterSet;
+use crate::taint::declassify;
 
 /// A secret key: an integer below 2^e that is 3 modulo 8. It is wiped on drop, and `Debug` does not show it.
 #[derive(Clone)]
@@ -55,7 +56,7 @@ impl SecretKey {
             bytes: Zeroizing::new(bytes.into()),
         };
         key.clamp();
-        if !bool::from(key.bytes.ct_eq(bytes)) {
+        if !declassify(key.bytes.ct_eq(bytes)) {
             return Err(Error::MalformedSecretKey);
         }
         Ok(key)

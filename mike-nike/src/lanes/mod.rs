@@ -1,6 +1,9 @@
 //! The back ends: four elements of F_p side by side, which is all that the long loops compute with.
 
 mod portable;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+pub(crate) mod x86;
 
 pub(crate) use portable::Portable;
 use subtle::Choice;
@@ -9,8 +12,16 @@ use crate::field::{Fp, Multiply};
 
 /// Four elements of F_p. Arithmetic works lane by lane, and takes constant time.
 ///
-/// An operand may be a sum or difference of up to 16 results of products.
+/// Sums are lazy, which sets three rules:
+///
+/// - [`hadamard`](Self::hadamard) takes results of [`load`](Self::load) or of [`Multiply`].
+/// - [`Multiply`] takes those, and results of `hadamard`.
+/// - The `complex` methods and [`store`](Self::store) take any result, and a [`butterfly`](Self::butterfly) of a
+///   result of `load` or of a `complex` method.
 pub(crate) trait Lanes: Multiply + Send + Sync + 'static {
+    /// Whether this CPU has the back end's instructions. Nothing else may be called unless it does.
+    fn is_available() -> bool;
+
     /// Runs `work` with the back end's instructions enabled. The other methods are quick only when inlined there.
     fn accelerated<R>(work: impl FnOnce() -> R) -> R;
 
@@ -27,8 +38,8 @@ pub(crate) trait Lanes: Multiply + Send + Sync + 'static {
     /// (a + c, b + d, a − c, b − d), from (a, b, c, d).
     fn butterfly(&self) -> Self;
 
-    /// The Hadamard transform of 16 entries, in place. Entry k is lane k % 4 of value k / 4.
-    fn hadamard(entries: &mut [Self; 4]);
+    /// The Hadamard transform of a 4 × 4 matrix, transposed. It mixes only whole values, before and after transposing.
+    fn hadamard(entries: &[Self; 4]) -> [Self; 4];
 
     /// Two products in F_p². Lanes 0 and 2 are the real parts, and lanes 1 and 3 the imaginary parts.
     fn complex_times(&self, other: &Self) -> Self;
@@ -40,21 +51,4 @@ pub(crate) trait Lanes: Multiply + Send + Sync + 'static {
     fn permute(&self, [a, b, c, d]: [usize; 4]) -> Self {
         Self::gather([(self, a), (self, b), (self, c), (self, d)])
     }
-}
-
-/// The Hadamard transform of 4 or 16 entries: entry k becomes the sum of all entries j, with the sign (−1)^(j·k).
-#[inline(always)]
-pub(crate) fn hadamard<T, const N: usize>(mut entries: [T; N]) -> [T; N]
-where
-    T: Copy + std::ops::Add<Output = T> + std::ops::Sub<Output = T>,
-{
-    for layer in 0..N.ilog2() {
-        for low in (0..N).filter(|low| low >> layer & 1 == 0) {
-            let high = low | 1 << layer;
-            let sum = entries[low] + entries[high];
-            entries[high] = entries[low] - entries[high];
-            entries[low] = sum;
-        }
-    }
-    entries
 }

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use subtle::{Choice, ConditionallySelectable};
 
-use super::{Lanes, hadamard};
+use super::Lanes;
 use crate::field::{Fp, Fp2, Multiply, Parameters};
 
 #[derive(Clone, Copy)]
@@ -23,56 +23,62 @@ impl<P: Parameters> Portable<P> {
 impl<P: Parameters> Multiply for Portable<P> {
     type Set = P;
 
+    #[inline(never)]
     fn times(&self, other: &Self) -> Self {
         Self(from_fn(|lane| self.0[lane].times(&other.0[lane])))
     }
 
+    #[inline(never)]
     fn square(&self) -> Self {
         Self(from_fn(|lane| self.0[lane].square()))
     }
 }
 
 impl<P: Parameters> Lanes for Portable<P> {
+    fn is_available() -> bool {
+        true
+    }
+
     fn accelerated<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
 
+    #[inline(never)]
     fn load(elements: [Fp<P>; 4]) -> Self {
         let one = Fp::one();
         Self(elements.map(|element| element * one))
     }
 
+    #[inline(never)]
     fn store(&self) -> [Fp<P>; 4] {
         Self::load(self.0).0
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn gather(sources: [(&Self, usize); 4]) -> Self {
         Self(sources.map(|(source, lane)| source.0[lane]))
     }
 
+    #[inline(never)]
     fn swap_if(a: &mut Self, b: &mut Self, choice: Choice) {
         for (a, b) in a.0.iter_mut().zip(&mut b.0) {
             Fp::conditional_swap(a, b, choice);
         }
     }
 
+    #[inline(never)]
     fn butterfly(&self) -> Self {
         let [a, b, c, d] = self.0;
         Self([a + c, b + d, a - c, b - d])
     }
 
     #[inline(never)]
-    fn hadamard(entries: &mut [Self; 4]) {
-        let rows = entries.map(|row| hadamard(row.0));
-        for lane in 0..4 {
-            let column = hadamard(rows.map(|row| row[lane]));
-            for (row, entry) in entries.iter_mut().zip(column) {
-                row.0[lane] = entry;
-            }
-        }
+    fn hadamard(entries: &[Self; 4]) -> [Self; 4] {
+        let entries: [_; 16] = Fp::hadamard(from_fn(|k| entries[k / 4].0[k % 4]));
+        from_fn(|row| Self(from_fn(|lane| entries[4 * lane + row])))
     }
 
+    #[inline(never)]
     fn complex_times(&self, other: &Self) -> Self {
         Self::from_complex(
             self.complex(0) * other.complex(0),
@@ -80,6 +86,7 @@ impl<P: Parameters> Lanes for Portable<P> {
         )
     }
 
+    #[inline(never)]
     fn complex_square(&self) -> Self {
         Self::from_complex(self.complex(0).square(), self.complex(2).square())
     }
