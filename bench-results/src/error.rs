@@ -27,6 +27,8 @@ pub enum Error {
     PartTwice { part: String, folders: [PathBuf; 2] },
     #[error("cannot merge {}: a run has at most {MAX_ROWS} rows and {MAX_SAMPLES} samples", .0.display())]
     TooLargeToMerge(PathBuf),
+    #[error("cannot merge {}: it gives the modelled algorithm {:?} other figures", .0.display(), .1)]
+    OtherModel(PathBuf, String),
 }
 
 impl Error {
@@ -61,6 +63,8 @@ pub enum Mistake {
     },
     #[error("{subject} has no option {option}")]
     NoSuchOption { subject: String, option: String },
+    #[error("{0} cannot compress certificates: {1}")]
+    NoCompression(String, &'static str),
     #[error(transparent)]
     Link(#[from] netsetup::ParseError),
     #[error("there are more than {0} {1}")]

@@ -11,6 +11,7 @@ mod folder;
 mod header;
 pub mod input;
 mod merge;
+mod models;
 mod parts;
 mod reader;
 mod record;
@@ -25,6 +26,7 @@ pub use capacity::LoadLevel;
 pub use error::{Error, Mistake};
 pub use folder::Folder;
 pub use merge::merge;
+pub use models::{KemModel, Models, NikeModel, SignatureModel};
 pub use reader::TornLine;
 pub use record::{
     Commands, Machine, MeasuredLink, MeasuredPath, Part, Placement, Record, Remote, RemoteServer,

@@ -86,6 +86,8 @@ impl<'a> Merger<'a> {
                 warn(format!("the parts give outside/{name} different commands"));
             }
         }
+        let joined = merged.models.join(&record.models);
+        joined.map_err(|name| Error::OtherModel(folder.into(), name))?;
         add_rest(merged, record);
 
         self.samples += results.sample_count() as u64;
@@ -131,6 +133,9 @@ fn add_rows(merged: &mut Vec<Row>, rows: &[Row], warn: &mut impl FnMut(String)) 
         let known = &mut merged[place];
         let counts = known.planned_samples.zip(row.planned_samples);
         known.planned_samples = counts.map(|(a, b)| a.saturating_add(b));
+        let disturbed = known.disturbed_samples.into_iter();
+        known.disturbed_samples =
+            (disturbed.chain(row.disturbed_samples)).reduce(u64::saturating_add);
         if known.effort.timeout_s != row.effort.timeout_s {
             known.effort.timeout_s = known.effort.timeout_s.max(row.effort.timeout_s);
             warn(format!("the parts give {row} different timeouts"));

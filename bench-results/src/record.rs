@@ -8,7 +8,7 @@ use itertools::Itertools;
 use netsetup::{Calibration, Link};
 use serde::{Deserialize, Serialize};
 
-use crate::{Row, Shard};
+use crate::{Models, Row, Shard};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -46,6 +46,8 @@ pub struct Record {
     pub loads: Vec<Row>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub outside: BTreeMap<String, Commands>,
+    #[serde(default, skip_serializing_if = "Models::is_empty")]
+    pub models: Models,
     /// Whether the folder keeps the frames and the key log of every sample.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pcap: bool,

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::reader::{self, TornLine};
 use crate::speed::Speeds;
 use crate::timeline::Timelines;
+use crate::{Case, Label};
 use crate::{Error, LoadLevel, Mistake, Record, RowKey, Series, Timeline, capacity, input};
 
 pub(crate) const SAMPLES_FILE: &str = "samples.csv";
@@ -75,6 +76,20 @@ impl Results {
     /// The number of handshakes in `samples.csv`, failed ones included.
     pub fn sample_count(&self) -> usize {
         self.series.iter().map(Series::attempts).sum()
+    }
+
+    /// Whether a case's figures rest on a model: of an algorithm, or of a slow client.
+    pub fn is_modelled(&self, case: &Label<Case>) -> bool {
+        case.parsed.as_ref().is_some_and(|case| {
+            let mut records = self.record.iter();
+            case.slowdown() > 1.0 || records.any(|record| record.models.are_used_by(case))
+        })
+    }
+
+    /// Whether the pairs of one of its [`series`](Self::series) held each other up, so that its times are too high.
+    pub fn is_disturbed(&self, series: &Series) -> bool {
+        let mut rows = self.record.iter().flat_map(|record| &record.rows);
+        rows.any(|row| row.is_disturbed(series.attempts() as u64) && row.key() == series.key)
     }
 
     /// The number of rows in which every handshake failed.

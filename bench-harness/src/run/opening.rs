@@ -64,6 +64,7 @@ fn new(run: &Run, host: Host, server: Option<Host>) -> Result<Record, Error> {
         rows,
         loads,
         outside: run.plan.outside.clone(),
+        models: bench_results::Models::default(),
         pcap: run.options.pcap,
     })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::protocol::{Protocol, algorithm, checked_name};
@@ -38,12 +39,20 @@ pub enum CaseOption {
     Key,
     /// How many certificates a side sends.
     Chain,
-    /// What the authorities sign with.
+    /// What the authorities sign with, from the root down, joined by `+`. The last serves for all below it.
     Ca,
+    /// Bytes that a leaf has for names and SCTs.
+    Padding,
+    /// Whether intermediates are `sent` or `cached`.
+    Intermediates,
+    /// Of certificates: `none` or `zlib`.
+    Compression,
     /// The arithmetic of OPTLS's set. Without it, the fastest.
     Backend,
     /// The size of the server's reply.
     Reply,
+    /// How many times as long the client computes.
+    Slowdown,
 }
 
 impl Case {
@@ -54,6 +63,9 @@ impl Case {
     pub fn has(&self, option: CaseOption) -> bool {
         use CaseOption::{Backend, Exchange, Key};
         match self.protocol {
+            _ if option == CaseOption::Compression && self.obstacle_to_compression().is_some() => {
+                false
+            }
             Protocol::Optls { .. } => true,
             Protocol::Outside(_) => false,
             _ => ![Exchange, Key, Backend].contains(&option),
@@ -72,6 +84,24 @@ impl Case {
         Some(bytes)
     }
 
+    /// The algorithms that `ca` names, from the root down.
+    pub fn authorities(&self) -> impl Iterator<Item = &str> {
+        (self.get(CaseOption::Ca).into_iter()).flat_map(|names| names.split('+'))
+    }
+
+    /// The bytes that are added to a leaf.
+    pub fn padding_len(&self) -> usize {
+        let size = self.options.get(&CaseOption::Padding);
+        size.and_then(|size| size.parse().ok())
+            .map_or(0, |Size(bytes)| bytes)
+    }
+
+    /// How many times as long each of the client's computations takes.
+    pub fn slowdown(&self) -> f64 {
+        let factor = self.options.get(&CaseOption::Slowdown);
+        factor.and_then(|factor| factor.parse().ok()).unwrap_or(1.0)
+    }
+
     /// Every option that has a value.
     pub fn settings(&self) -> Vec<Setting> {
         let setting = |&option: &CaseOption| {
@@ -84,6 +114,9 @@ impl Case {
     /// This case with one option changed.
     pub fn with(mut self, option: &str, value: &str) -> Result<Self, Mistake> {
         let option = *choose("case option", option, CaseOption::VARIANTS)?;
+        if let (CaseOption::Compression, Some(cause)) = (option, self.obstacle_to_compression()) {
+            return Err(Mistake::NoCompression(self.protocol.to_string(), cause));
+        }
         if !self.has(option) {
             return Err(Mistake::NoSuchOption {
                 subject: self.protocol.to_string(),
@@ -108,6 +141,19 @@ impl Case {
         matches!(self.protocol, Protocol::Outside(_))
     }
 
+    fn obstacle_to_compression(&self) -> Option<&'static str> {
+        match self.protocol {
+            Protocol::Optls { .. } => {
+                Some("OPTLS reads a certificate before rustls could expand it")
+            }
+            Protocol::Kemtls {
+                is_predistributed: true,
+                ..
+            } => Some("it sends none"),
+            _ => None,
+        }
+    }
+
     /// Stored cases rely on these, so they never change, whatever the libraries prefer.
     fn default(&self, option: CaseOption) -> Option<&'static str> {
         let is_classical =
@@ -120,6 +166,10 @@ impl Case {
             CaseOption::Key => Some("plain"),
             CaseOption::Chain => Some("1"),
             CaseOption::Ca => Some("falcon512"),
+            CaseOption::Padding => Some("0B"),
+            CaseOption::Intermediates => Some("sent"),
+            CaseOption::Compression => Some("none"),
+            CaseOption::Slowdown => Some("1"),
             CaseOption::Backend => None,
             CaseOption::Reply => Some("27B"),
         }
@@ -136,7 +186,29 @@ impl CaseOption {
                 Ok(length @ 1..=6u8) => Ok(length.to_string()),
                 _ => Err(Mistake::value("chain", value, "1 to 6 certificates")),
             },
-            Self::Ca => algorithm(value),
+            Self::Ca => {
+                let mut names: Vec<_> = value
+                    .split('+')
+                    .map(|name| algorithm(name.trim()))
+                    .try_collect()?;
+                while matches!(&names[..], [.., above, last] if above == last) {
+                    names.pop();
+                }
+                Ok(names.join("+"))
+            }
+            Self::Padding => match value.parse() {
+                _ if matches!(Setting::split_quantity(value), Some((0.0, _))) => Ok("0B".into()),
+                Ok(size @ Size(32..=60_000)) => Ok(size.to_string()),
+                _ => Err(Mistake::value("padding", value, "0B, or 32B to 60kB")),
+            },
+            Self::Intermediates => {
+                Ok(choose("value of intermediates", value, ["sent", "cached"])?.into())
+            }
+            Self::Compression => Ok(choose("compression", value, ["none", "zlib"])?.into()),
+            Self::Slowdown => match value.parse() {
+                Ok(factor @ 1.0..=1000.0f64) => Ok(factor.to_string()),
+                _ => Err(Mistake::value("slowdown", value, "a number from 1 to 1000")),
+            },
             Self::Reply => Ok(value.parse::<Size>()?.to_string()),
         }
     }
@@ -201,6 +273,14 @@ mod tests {
                 "kemtls/mlkem512,reply=0.2 MB,chain=2",
                 "kemtls/mlkem512,chain=2,reply=200kB",
             ),
+            (
+                "kemtls/mlkem512,slowdown=2.50,compression=ZLIB,padding=1000,ca=ML-DSA-65 + p256+p256",
+                "kemtls/mlkem512,ca=mldsa65+p256,padding=1kB,compression=zlib,slowdown=2.5",
+            ),
+            (
+                "kemtls/mlkem512,padding=0kB,intermediates=sent,slowdown=1.0,ca=falcon512+falcon512",
+                "kemtls/mlkem512",
+            ),
             ("kemtls/mlkem512,reply=1KiB", "kemtls/mlkem512,reply=1024B"),
         ] {
             let case: Case = text.parse().unwrap();
@@ -215,6 +295,11 @@ mod tests {
             ("tls/x25519/ed25519/known", "full, mutual, resumed"),
             ("kemtls/mlkem512,key=hybrid", "has no option key"),
             ("outside/other,chain=2", "has no option chain"),
+            ("optls/x25519/pregen,compression=zlib", "before rustls"),
+            ("kemtls-pdk/mlkem512,compression=zlib", "it sends none"),
+            ("kemtls/mlkem512,padding=61kB", "32B to 60kB"),
+            ("kemtls/mlkem512,slowdown=0.5", "1 to 1000"),
+            ("kemtls/mlkem512,ca=p256+", "letters, digits"),
             ("kemtls/<b>", "letters, digits"),
             ("kemtls/mlkem512,reply=0B", "1B to 100MB"),
             ("kemtls/mlkem512,reply=101MB", "1B to 100MB"),

@@ -49,6 +49,9 @@ pub struct Row {
     /// How many samples the folder is to hold. A run fixes it before it records any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub planned_samples: Option<u64>,
+    /// How many of its samples the other pairs held up by more than 2%.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disturbed_samples: Option<u64>,
     /// With this, the row measures capacity, and has load levels in place of samples.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub load: Option<Load>,
@@ -87,6 +90,7 @@ impl Row {
             link,
             effort,
             planned_samples: None,
+            disturbed_samples: None,
             load: None,
         }
     }
@@ -97,6 +101,11 @@ impl Row {
             link: Label::of(self.link),
             pairs: self.effort.pairs,
         }
+    }
+
+    /// Whether so many of its `samples` were disturbed that its figures are not those of a lone pair.
+    pub fn is_disturbed(&self, samples: u64) -> bool {
+        self.disturbed_samples.unwrap_or(0) > samples / 4
     }
 
     /// For how long clients arrive at a load. By default, long enough for a server's pool of keys to matter little.
