@@ -146,3 +146,22 @@ fn read_json(path: &str) -> Value {
 fn line(hex: &Value) -> String {
     format!("{}\n", hex.as_str().unwrap())
 }
+
+#[test]
+fn a_secret_key_that_others_can_read_gives_a_warning() {
+    let folder = Folder::with_ca();
+    folder.run("key new --set ctidh-512 --out key.pem");
+    folder.run("key public key.pem --out key.pub");
+    for (mode, is_exposed) in [(0o640, false), (0o644, true)] {
+        let mode = std::os::unix::fs::PermissionsExt::from_mode(mode);
+        fs::set_permissions(folder.0.path().join("key.pem"), mode).unwrap();
+        for command in [
+            "key public key.pem",
+            "key shared key.pem key.pub",
+            "cert issue --ca pki --name a.test --key key.pem --out site --force",
+        ] {
+            let warning = "key.pem holds a secret that others can read";
+            assert_eq!(folder.notes(command).contains(warning), is_exposed);
+        }
+    }
+}

@@ -128,7 +128,7 @@ fn a_serial_number_may_be_spelt_as_openssl_does() {
         assert_eq!(folder.state(&serial), "revoked");
     }
     folder.refuses(&format!("{REVOKE} --serial 4a"), 1, "serial number 4a");
-    for (serial, cause) in [("4g", "hex"), (":", "hex"), (&"1".repeat(41), "20 bytes")] {
+    for (serial, cause) in [("4g", "hex"), (":", "hex"), (&"1".repeat(129), "64 bytes")] {
         folder.refuses(&format!("{REVOKE} --serial {serial}"), 2, cause);
     }
     assert_eq!(folder.revoked("crl.pem"), 4);

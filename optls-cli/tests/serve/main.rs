@@ -9,5 +9,6 @@ mod mike;
 mod policy;
 mod proxy;
 mod reload;
+mod roots;
 mod signals;
 mod support;

@@ -45,7 +45,8 @@ impl HolderName {
         }
     }
 
-    pub(super) fn common(subject: &Any) -> Option<Self> {
+    /// The common name in `subject`.
+    pub fn common(subject: &Any) -> Option<Self> {
         let name = subject.decode_as::<Name>().ok()?.common_name().ok()??;
         Some(Self::Common(name.value().into_owned()))
     }

@@ -1,6 +1,7 @@
 //! A listener under `axum::serve`.
 
 use std::any::Any;
+use std::cell::RefCell;
 use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -17,6 +18,11 @@ use super::{Listener, Peer, Socket};
 
 /// axum's shutdown closes a connection whose first request it has not yet read.
 const FIRST_REQUEST_WAIT: Duration = Duration::from_secs(1);
+
+thread_local! {
+    /// A bare stream has no room for its peer. axum asks for that right after `accept`, without yielding.
+    static LAST_ACCEPTED: RefCell<Option<Peer>> = const { RefCell::new(None) };
+}
 
 type MakeService = IntoMakeServiceWithConnectInfo<Router, Peer>;
 type Service = AddExtension<Router, ConnectInfo<Peer>>;
@@ -54,7 +60,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> axum::serve::Listener f
 
     async fn accept(&mut self) -> (Self::Io, Self::Addr) {
         if let Some((stream, peer)) = self.next_connection().await {
-            return (stream, peer.address);
+            let address = peer.address;
+            LAST_ACCEPTED.set(Some(peer));
+            return (stream, address);
         }
         if let Some(last) = self.last_handed_over {
             tokio::time::sleep_until(last + FIRST_REQUEST_WAIT).await;
@@ -76,6 +84,11 @@ where
         if let Some(stream) = (stream.io() as &dyn Any).downcast_ref::<TlsStream<Socket>>() {
             return stream.into();
         }
-        Self::new(*stream.remote_addr(), stream.io().get_ref().1, None)
+        let nameless = Self::new(*stream.remote_addr(), stream.io().get_ref().1, None);
+        let is_same = |last: &Self| {
+            last.address == nameless.address && last.certificates == nameless.certificates
+        };
+        let last = LAST_ACCEPTED.with_borrow(Clone::clone);
+        last.filter(is_same).unwrap_or(nameless)
     }
 }

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use optls_files::x509::{Certificate, show_name};
 use rustls::ServerConnection;
 use rustls::pki_types::{CertificateDer, UnixTime};
-use x509_cert::name::Name;
 
-use crate::pki::names;
+use crate::pki::names::Vouched;
 use crate::{Acceptor, Error, Negotiated};
 
 /// What a handler can know of its client. Under axum, take `ConnectInfo<Peer>`.
@@ -25,25 +24,23 @@ pub struct Peer {
     pub server_name: Option<Arc<str>>,
     /// The application protocol that was agreed (ALPN).
     pub alpn_protocol: Option<Arc<[u8]>>,
-    names: Arc<[String]>,
+    vouched: Arc<Vouched>,
 }
 
 impl Peer {
+    /// Without the `acceptor` that admitted the client, its roots are unknown, and so no name counts.
     pub(super) fn new(
         address: SocketAddr,
         connection: &ServerConnection,
         acceptor: Option<&Acceptor>,
     ) -> Self {
         let chain = connection.peer_certificates().unwrap_or_default();
-        let names = acceptor.map_or_else(
-            || names::shown(chain, [].iter()),
-            |acceptor| acceptor.client_names(chain),
-        );
+        let vouched = acceptor.map(|acceptor| acceptor.vouched(chain));
         Self {
             address,
             negotiated: connection.into(),
             certificates: chain.into(),
-            names: names.into(),
+            vouched: vouched.unwrap_or_default().into(),
             server_name: connection.server_name().map(Arc::from),
             alpn_protocol: connection.alpn_protocol().map(Arc::from),
         }
@@ -52,25 +49,21 @@ impl Peer {
     /// The DNS names, IP addresses and URIs in the client's certificate, as far as its CAs may vouch for them.
     ///
     /// A certificate without alternative names has its common name. An anonymous client has none.
-    ///
-    /// Under axum, [`Listener::new`](super::Listener::new) cannot heed the name constraints of a root. Use
-    /// [`Listener::tcp`](super::Listener::tcp) or [`Acceptor::client_names`] if a root has any.
     pub fn names(&self) -> Vec<String> {
-        self.names.to_vec()
+        self.vouched.shown()
     }
 
-    /// The subject of the client's certificate, such as `CN=alice`.
+    /// The subject of the client's certificate, such as `CN=alice`. It is for logs: no name constraint applies to it.
     pub fn subject(&self) -> Option<String> {
         let leaf = Certificate::parse(self.certificates.first()?).ok()?;
         Some(show_name(&leaf.subject))
     }
 
-    /// The common name in that subject, such as `alice`. No name constraint applies to it, as one does to
-    /// [`names`](Self::names).
+    /// The common name in that subject, such as `alice`.
+    ///
+    /// Below a CA with name constraints there is none, unless it repeats one of the [`names`](Self::names).
     pub fn common_name(&self) -> Option<String> {
-        let leaf = Certificate::parse(self.certificates.first()?).ok()?;
-        let subject: Name = leaf.subject.decode_as().ok()?;
-        Some(subject.common_name().ok()??.value().into_owned())
+        self.vouched.common_name.clone()
     }
 }
 

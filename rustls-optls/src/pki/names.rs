@@ -7,16 +7,22 @@ use rustls::pki_types::{CertificateDer, DnsName, TrustAnchor};
 use x509_cert::ext::pkix::NameConstraints;
 use x509_cert::ext::pkix::name::GeneralName;
 
-/// The names of the leaf of a verified `chain`. Below a CA with name constraints, only those that it vouches for.
-///
+/// What the CAs of a verified chain vouch for. Without name constraints, that is all that its leaf says.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Vouched {
+    pub(crate) names: Vec<HolderName>,
+    /// No constraint applies to a common name, so below one it counts only if it repeats one of `names`.
+    pub(crate) common_name: Option<String>,
+}
+
 /// It heeds every CA that could be on the chain's path to one of `roots`, whichever path was verified.
-pub(super) fn vouched<'a>(
+pub(crate) fn vouched<'a>(
     chain: &[CertificateDer<'_>],
     roots: impl Iterator<Item = &'a TrustAnchor<'static>>,
-) -> Vec<HolderName> {
+) -> Vouched {
     let chain: der::Result<Vec<_>> = chain.iter().map(|der| Certificate::parse(der)).collect();
     let Ok(chain @ [leaf, intermediates @ ..]) = chain.as_deref() else {
-        return Vec::new();
+        return Vouched::default();
     };
     let of_roots = roots
         .filter(|root| {
@@ -29,23 +35,20 @@ pub(super) fn vouched<'a>(
     let of_intermediates = (intermediates.iter()).filter_map(|ca| ca.extension().transpose());
 
     let mut names = leaf.names();
+    let mut common_name = HolderName::common(&leaf.subject).map(|name| name.to_string());
     for constraints in of_roots.chain(of_intermediates) {
         names.retain(|name| {
             (constraints.as_ref()).is_ok_and(|constraints| govern(constraints, name))
         });
+        common_name = common_name.filter(|text| names.iter().any(|name| name.is_spelt(text)));
     }
-    names
+    Vouched { names, common_name }
 }
 
-/// The [`vouched`] names as text.
-pub(crate) fn shown<'a>(
-    chain: &[CertificateDer<'_>],
-    roots: impl Iterator<Item = &'a TrustAnchor<'static>>,
-) -> Vec<String> {
-    vouched(chain, roots)
-        .iter()
-        .map(ToString::to_string)
-        .collect()
+impl Vouched {
+    pub(crate) fn shown(&self) -> Vec<String> {
+        self.names.iter().map(ToString::to_string).collect()
+    }
 }
 
 /// Whether webpki has held `name` against `constraints`. It lets a name of a form that they do not mention pass.

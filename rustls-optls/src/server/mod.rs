@@ -187,12 +187,16 @@ impl Acceptor {
     /// The names of a client that was admitted with `chain`, as [`allow_client_names`](AcceptorBuilder::allow_client_names)
     /// counts them.
     pub fn client_names(&self, chain: &[CertificateDer<'_>]) -> Vec<String> {
+        self.vouched(chain).shown()
+    }
+
+    pub(crate) fn vouched(&self, chain: &[CertificateDer<'_>]) -> names::Vouched {
         let policy = self.server.policy();
         let roots = policy
             .clients
             .iter()
             .flat_map(|clients| clients.trust.anchors());
-        names::shown(chain, roots)
+        names::vouched(chain, roots)
     }
 
     /// Fills the pools of ephemeral keys on the calling thread, so that the first handshakes find keys ready.

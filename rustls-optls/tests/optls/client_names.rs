@@ -36,7 +36,11 @@ fn a_name_must_be_the_certificates_own() {
     assert!(admits(&["Alice Smith"], &person) && !admits(&["alice smith"], &person));
 
     let host = format!("{:060}.example", 0);
-    for long in [format!("spiffe://{host}/alice"), host] {
+    for long in [
+        format!("spiffe://{host}/alice"),
+        host,
+        "spiffe://a/b".into(),
+    ] {
         assert!(admits(&[&long], &Leaf::client(&long).unwrap()));
     }
 
@@ -108,8 +112,16 @@ async fn a_list_of_names_admits_no_anonymous_client() {
     .await;
 }
 
+pub fn subtree(name: &str) -> Vec<GeneralSubtree> {
+    vec![GeneralSubtree {
+        base: GeneralName::DnsName(der::asn1::Ia5String::new(name).unwrap()),
+        minimum: 0,
+        maximum: None,
+    }]
+}
+
 /// An intermediate below the tests' CA.
-fn constrained(constraints: &NameConstraints) -> Authority {
+pub fn constrained(constraints: &NameConstraints) -> Authority {
     let key = SigningKey::generate(SignatureAlgorithm::Ed25519).unwrap();
     let free = pki::CA
         .intermediate(key, "Team", Validity::days(1).unwrap())
@@ -129,21 +141,13 @@ fn constrained(constraints: &NameConstraints) -> Authority {
 
 #[test]
 fn below_name_constraints_only_the_names_count_that_they_vouch_for() {
-    let subtree = |name: &str| {
-        let base = GeneralName::DnsName(der::asn1::Ia5String::new(name).unwrap());
-        Some(vec![GeneralSubtree {
-            base,
-            minimum: 0,
-            maximum: None,
-        }])
-    };
     let only_team = constrained(&NameConstraints {
-        permitted_subtrees: subtree("team.example"),
+        permitted_subtrees: Some(subtree("team.example")),
         excluded_subtrees: None,
     });
     let all_but_corp = constrained(&NameConstraints {
         permitted_subtrees: None,
-        excluded_subtrees: subtree("corp.example"),
+        excluded_subtrees: Some(subtree("corp.example")),
     });
     let key = csidh_nike::SecretKey::generate(pki::set()).unwrap();
     let key = key.public_key().unwrap().to_spki_der().into();

@@ -12,12 +12,16 @@ use axum::routing::get;
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::CertificateDer;
 use rustls::{ClientConfig, ServerConfig};
-use rustls_optls::{Acceptor, Connector, Error, Listener, ListenerHandle, Peer, Socket, Trust};
-use rustls_pq::{Authority, SigningKey, Validity};
+use rustls_optls::{
+    Acceptor, Connector, Error, Identity, Listener, ListenerHandle, Peer, Socket, Trust,
+};
+use rustls_pq::{Authority, Leaf, SigningKey, Validity};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket, TcpStream, UnixListener, UnixStream};
 use tokio_rustls::{TlsConnector, client, server};
+use x509_cert::ext::pkix::NameConstraints;
 
+use crate::client_names::{constrained, subtree};
 use crate::support::*;
 
 #[tokio::test]
@@ -51,6 +55,44 @@ async fn silent_and_broken_clients_hold_up_nobody() {
     let mut reply = String::new();
     stream.read_to_string(&mut reply).await.unwrap();
     assert!(reply.ends_with("OPTLS with ctidh-512; 1"), "{reply}");
+}
+
+#[tokio::test]
+async fn a_handler_sees_only_the_names_that_a_constrained_root_vouches_for() {
+    let team = constrained(&NameConstraints {
+        permitted_subtrees: Some(subtree("team.example")),
+        excluded_subtrees: None,
+    });
+    let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = socket.local_addr().unwrap();
+    let acceptor = server().require_client_certificates(team.root_store().unwrap());
+    let describe = async |ConnectInfo(peer): ConnectInfo<Peer>| {
+        format!("{:?} {:?}$", peer.names(), peer.common_name())
+    };
+    let app = axum::Router::new().route("/", get(describe));
+    let listener = Listener::new(socket, acceptor.build().unwrap());
+    tokio::spawn(listener.serve(app).into_future());
+
+    let key = csidh_nike::SecretKey::generate(pki::set()).unwrap();
+    let public_key = key.public_key().unwrap().to_spki_der().into();
+    for (name, expected) in [
+        (
+            "db.team.example",
+            r#"["db.team.example"] Some("db.team.example")$"#,
+        ),
+        ("admin@corp.example", "[] None$"),
+        ("192.0.2.1", "[] None$"),
+    ] {
+        let mut chain = team
+            .issue(&Leaf::client(name).unwrap(), &public_key)
+            .unwrap();
+        chain.truncate(1);
+        let identity = Identity::new(chain, key.clone()).unwrap();
+        let connector = client().identity(identity).build().unwrap();
+        let mut stream = secure(&connector, dial(1, address).await).await;
+        let page = get_page(&mut stream).await.unwrap();
+        assert!(page.ends_with(expected), "{page}");
+    }
 }
 
 /// Programs name these types, in `tap_io` and in their own `Connected`.

@@ -124,8 +124,8 @@ fn check_serial(signer: &Signer, serial: &[u8]) -> Result<()> {
 
 /// Takes our form, and OpenSSL's: `serial=4AF1`, `4a:f1` and `0x4af1`.
 fn parse_serial(text: &str) -> Result<Serial> {
-    // RFC 5280, 4.1.2.2.
-    const MAX_LEN: usize = 20;
+    // RFC 5280 allows 20 bytes, but some CAs give out more.
+    const MAX_LEN: usize = 64;
     let digits = text.trim().trim_start_matches("serial=");
     let digits = digits.trim_start_matches("0x").replace(':', "");
     // The added zeros fill the first byte, and keep the number positive.
@@ -137,7 +137,7 @@ fn parse_serial(text: &str) -> Result<Serial> {
         bytes.remove(0);
     }
     ensure!(
-        bytes.strip_prefix(&[0]).unwrap_or(&bytes).len() <= MAX_LEN,
+        bytes.len() <= MAX_LEN,
         "a serial number has at most {MAX_LEN} bytes"
     );
     Ok(bytes)

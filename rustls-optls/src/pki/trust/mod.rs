@@ -114,7 +114,7 @@ impl Trust {
 
     /// Whether the holder of a verified `chain` has one of the `allowed` names, and its CAs may vouch for that.
     pub(crate) fn has_name(&self, chain: &[CertificateDer<'_>], allowed: &[String]) -> bool {
-        let own = names::vouched(chain, self.anchors());
+        let own = names::vouched(chain, self.anchors()).names;
         own.iter()
             .any(|own| allowed.iter().any(|name| own.is_spelt(name)))
     }
