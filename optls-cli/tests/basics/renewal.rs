@@ -116,7 +116,7 @@ fn a_ca_from_before_the_record_must_first_see_its_list() {
     folder.client("bob", "--out bob");
     folder.run(&format!("{REVOKE} bob/cert.pem"));
     folder.forget();
-    folder.refuses(RENEW, 1, "--list FILE");
+    folder.refuses(RENEW, 1, "--ca-key pki/ca-key.pem --list FILE");
     folder.run(REVOKE);
     folder.refuses("cert renew bob --ca pki", 1, "has revoked it");
     let old = folder.serial("alice");

@@ -171,11 +171,11 @@ fn check_not_revoked(issuer: &Signer, der: &CertificateDer<'_>) -> Result<()> {
     if is_on_record && !old.has_expired() {
         return Ok(());
     }
+    let [key, ca] = issuer.files().map(Path::display);
     ensure!(
         is_on_record || revoked.is_some(),
-        "it is not on record, so the CA cannot tell whether it has revoked it. Run `optls cert revoke --ca {} --list FILE` \
-         once, where FILE is the CA's revocation list, or a new file if it has none",
-        issuer.certificate_file.display()
+        "it is not on record, so the CA cannot tell whether it has revoked it. Run `optls cert revoke --ca {ca} \
+         --ca-key {key} --list FILE` once, where FILE is that CA's revocation list, or a new file if it has none"
     );
     // A revocation by name has passed over this one.
     let is_successor = |other: &Entry| {
