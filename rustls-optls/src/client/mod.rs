@@ -162,7 +162,7 @@ impl Connector {
         } = &*self.client;
         let mut policy = Policy::new(trust.into(), credentials, offer, settings)?;
         let mut current = (self.client.policy.write()).unwrap_or_else(PoisonError::into_inner);
-        policy.check_succeeds(&current, settings)?;
+        policy.succeed(&current, settings)?;
         policy.inherit_tickets(&current);
         policy.report(offer, settings);
         *current = Arc::new(policy);

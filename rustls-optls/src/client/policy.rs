@@ -88,10 +88,10 @@ impl Policy {
     }
 
     /// Refuses what would be worse than `old`.
-    pub fn check_succeeds(&self, old: &Self, settings: &Settings) -> Result<(), ConfigError> {
+    pub fn succeed(&mut self, old: &Self, settings: &Settings) -> Result<(), ConfigError> {
         (self.credentials.iter())
             .try_for_each(|new| new.check_succeeds(Side::Client, &old.credentials))?;
-        self.trust.check_succeeds(&old.trust, &settings.provider)
+        self.trust.succeed(&old.trust, &settings.provider)
     }
 
     /// Takes over the tickets of `old`, unless they would present us as somebody else. Each ticket's server is

@@ -59,12 +59,12 @@ impl Acceptor {
             (credentials.iter())
                 .try_for_each(|new| new.check_succeeds(Side::Server, &policy.credentials))?;
             policy.credentials = credentials;
-            if let Some(trust) = client_trust {
+            if let Some(mut trust) = client_trust {
                 let old = policy
                     .clients
                     .as_ref()
                     .ok_or(ConfigError::NoClientCertificates)?;
-                trust.check_succeeds(&old.trust, &settings.provider)?;
+                trust.succeed(&old.trust, &settings.provider)?;
                 let new = ClientPolicy::new(trust, old.rules.clone(), settings)?;
                 policy.clients = Some(Arc::new(new));
             }

@@ -363,6 +363,24 @@ fn a_reload_takes_no_list_that_forgets_a_revocation() {
 }
 
 #[test]
+fn a_roots_list_may_go_after_the_root_but_not_before() {
+    let cas = [root("Old"), root("New")];
+    let lists = cas.each_ref().map(|ca| list(ca, 1, &[], None));
+    // The index of the first root, and of the first list, that the files still hold.
+    let trust = |roots_from: usize, lists_from: usize| {
+        let roots = pem(&Vec::from_iter(&cas[roots_from..]), &[]);
+        let lists = lists[lists_from..].to_vec();
+        (Trust::from_pem(roots).unwrap().with_revocation_lists(lists)).unwrap()
+    };
+    let connector = client_trusting(trust(0, 0)).build().unwrap();
+    let refusal = connector.reload(trust(0, 1), []);
+    assert!(matches!(refusal, Err(ConfigError::LostRevocationList(_))));
+    for lists_from in [0, 0, 1] {
+        connector.reload(trust(1, lists_from), []).unwrap();
+    }
+}
+
+#[test]
 fn a_reload_takes_no_damaged_list_of_an_intermediate_in_use() {
     let top = root("Top");
     let middle = below(&top, "Middle");

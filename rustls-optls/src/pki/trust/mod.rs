@@ -50,6 +50,8 @@ pub struct Trust {
     pins: Option<Vec<PublicKey>>,
     /// Whether it was read from files or PEM, which may have been cut short.
     is_from_files: bool,
+    /// Roots that reloads have removed. Their lists may go in a later one.
+    former_roots: Vec<TrustAnchor<'static>>,
 }
 
 impl Trust {
@@ -153,6 +155,7 @@ impl Trust {
             revocation: Revocation::default(),
             pins: None,
             is_from_files: false,
+            former_roots: Vec::new(),
         }
     }
 }

@@ -10,11 +10,11 @@ use super::revocation::{current_by_claim, key_of};
 use crate::ConfigError;
 
 impl Trust {
-    /// Refuses a trust that would take back a revocation list of `old`.
+    /// Takes over from `old`, unless that would take back one of its revocation lists.
     ///
     /// A missing root proves nothing: removing one looks the same, and must never be held up.
-    pub(crate) fn check_succeeds(
-        &self,
+    pub(crate) fn succeed(
+        &mut self,
         old: &Self,
         provider: &CryptoProvider,
     ) -> Result<(), ConfigError> {
@@ -22,6 +22,12 @@ impl Trust {
         let dropped = Vec::from_iter(
             old.anchors()
                 .filter(|root| self.anchors().all(|kept| kept != *root)),
+        );
+        let former_roots = old.former_roots.iter().chain(dropped.iter().copied());
+        self.former_roots = Vec::from_iter(
+            former_roots
+                .filter(|root| self.anchors().all(|kept| kept != *root))
+                .cloned(),
         );
         let new_lists = self.lists_in_force(algorithms);
         for list in old.lists_in_force(algorithms) {
@@ -40,8 +46,8 @@ impl Trust {
                 return Err(ConfigError::OlderRevocationList(show_name(&list.issuer)));
             }
             // An intermediate may have gone with its root. If it has only stopped issuing lists, its peers must stay out.
-            let has_retired =
-                self.revocation.every_issuer_needs_one && list.next_update.elapsed().is_ok();
+            let has_retired = self.revocation.every_issuer_needs_one
+                && (list.next_update.elapsed().is_ok() || self.former_roots.iter().any(is_by));
             let is_excused = !old.anchors().any(is_by) && (!dropped.is_empty() || has_retired);
             if self.is_from_files && !is_excused {
                 return Err(ConfigError::LostRevocationList(show_name(&list.issuer)));
