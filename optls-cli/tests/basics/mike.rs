@@ -11,7 +11,7 @@ const X25519_PEER: &str = "de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7
 const X25519_SHARED: &str = "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742";
 
 fn vectors(set: &str) -> Value {
-    let file = include_str!("../../../mike-nike/tests/vectors.json");
+    let file = include_str!("../../../mike-nike/tests/mike/vectors.json");
     serde_json::from_str::<Value>(file).unwrap()[set].take()
 }
 

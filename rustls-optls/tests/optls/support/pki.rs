@@ -197,7 +197,7 @@ impl Vectors {
         };
         let answers = match set.to_csidh() {
             Some(_) => read(&format!("testdata/vectors/{set}.json")),
-            None => read("mike-nike/tests/vectors.json")[set.name()].take(),
+            None => read("mike-nike/tests/mike/vectors.json")[set.name()].take(),
         };
         Self { set, answers }
     }
