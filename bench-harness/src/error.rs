@@ -54,8 +54,12 @@ pub enum PlanError {
     Missing(&'static str),
     #[error("the sweep over {0} has no values")]
     EmptySweep(&'static str),
+    #[error("no case of the experiment has the option {0}")]
+    NothingToSweep(&'static str),
+    #[error("{0:?} is no case or link of the plan")]
+    NotInPlan(String),
     #[error(
-        "an experiment cannot hold experiments or commands; those go in an [outside.NAME] of their own"
+        "an experiment cannot hold experiments, commands, names, baseline, metric or quantile; those go at the top of the plan"
     )]
     Nested,
     #[error("{0} must be 1 to {1}, not {2}")]

@@ -52,6 +52,42 @@ fn a_swept_option_may_depend_on_another() {
 }
 
 #[test]
+fn a_sweep_applies_to_the_cases_that_have_the_option() {
+    let plan = "cases = ['tls/x25519mlkem768/mldsa44', 'optls/dctidh-2048/pregen']\n\
+                links = ['continental']\nsweep.exchange = ['mlkem', 'csidh']";
+    assert_eq!(Plan::from_toml(plan.as_bytes()).unwrap().row_count(), 3);
+    let plan = plan.replace("optls/dctidh-2048/pregen", "kemtls/mlkem768");
+    assert_refused(
+        &plan,
+        3,
+        "no case of the experiment has the option exchange",
+    );
+}
+
+#[test]
+fn choices_about_the_report_are_checked() {
+    const PLAN: &str = "cases = ['tls/x25519/ed25519', 'kemtls/mlkem768']
+        links = ['continental']
+        sweep.reply = ['1kB', '2kB']
+        baseline = 'TLS/X25519/Ed25519'
+        metric = 'last_byte_s'
+        quantile = 0.95
+        [names]
+        'kemtls/ML-KEM-768' = 'KEMTLS'
+        continental = 'Near'";
+    assert_eq!(Plan::from_toml(PLAN.as_bytes()).unwrap().row_count(), 4);
+    for (right, wrong, line, cause) in [
+        ("TLS/X25519", "TLS/P256", 4, "no case or link of the plan"),
+        ("last_byte_s", "last", 5, "first_byte_s"),
+        ("0.95", "95", 6, "0 to 1"),
+        ("continental =", "geo =", 9, "no case or link of the plan"),
+        ("baseline", "[[experiment]]\nbaseline", 4, "at the top"),
+    ] {
+        assert_refused(&PLAN.replace(right, wrong), line, cause);
+    }
+}
+
+#[test]
 fn plans_are_read_as_editors_save_them() {
     let saved = [
         [b"\xef\xbb\xbf", PLAN.replace('\n', "\r\n").as_bytes()].concat(),

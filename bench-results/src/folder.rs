@@ -67,9 +67,11 @@ impl Folder {
     /// Locks the folder, and changes nothing.
     pub fn reopen(path: &Path) -> Result<Self, Error> {
         let mut folder = Self::open(path, &mut OpenOptions::new())?;
-        let mut reader = csv::Reader::from_reader((&folder.samples).take(1024));
+        let mut reader = csv::Reader::from_reader((&folder.samples).take(4096));
         let found = Vec::from_iter(reader.headers().into_iter().flatten().map(String::from));
-        if !found.iter().sorted().eq(folder.columns.iter().sorted()) {
+        let is_known = found.iter().all(|name| folder.columns.contains(name));
+        let is_complete = sample::own_columns().all(|name| found.contains(&name));
+        if !(is_known && is_complete && found.iter().all_unique()) {
             return Err(Error::OtherColumns(path.join(SAMPLES_FILE)));
         }
         folder.columns = found;
@@ -95,8 +97,7 @@ impl Folder {
     }
 
     pub fn append(&self, key: &RowKey, sample: &Sample) -> Result<(), Error> {
-        let cell = |column: &String| sample.cell(key, column).unwrap_or_default();
-        self.append_cells(&Vec::from_iter(self.columns.iter().map(cell)))
+        self.append_cells(&sample.cells(key, &self.columns))
     }
 
     /// Adds the secrets that decrypt a handshake, and lets `write_pcap` add its frames.

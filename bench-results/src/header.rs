@@ -100,7 +100,8 @@ impl Header {
         for (&metric, &column) in Metric::VARIANTS.iter().zip(&self.metrics) {
             let is_needed = match is_outside {
                 true => matches!(metric, Metric::ServerFinished | Metric::ClientFinished),
-                false => metric.is_basic(),
+                // A handshake may have no reply.
+                false => metric.is_basic() && metric != Metric::FirstByte,
             };
             if is_needed || !cell(line, column).is_empty() {
                 let value = match metric.is_time() {

@@ -13,9 +13,11 @@ pub mod input;
 mod merge;
 mod models;
 mod parts;
+mod presentation;
 mod reader;
 mod record;
 mod results;
+#[macro_use]
 mod row;
 mod sample;
 mod series;
@@ -27,6 +29,7 @@ pub use error::{Error, Mistake};
 pub use folder::Folder;
 pub use merge::merge;
 pub use models::{KemModel, Models, NikeModel, SignatureModel};
+pub use presentation::Presentation;
 pub use reader::TornLine;
 pub use record::{
     Commands, Machine, MeasuredLink, MeasuredPath, Part, Placement, Record, Remote, RemoteServer,

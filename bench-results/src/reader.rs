@@ -11,7 +11,7 @@ use crate::input::{self, line_at};
 use crate::{Error, Label, MAX_ROWS, MAX_SAMPLES, Measurement, Metric, Mistake};
 use crate::{Record, RowKey, Sample};
 
-pub(crate) const MAX_FILE_LEN: usize = 512 << 20;
+pub(crate) const MAX_FILE_LEN: usize = 1 << 30;
 
 /// A last line whose writing was cut short, as by a full disk. It is no sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

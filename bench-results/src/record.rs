@@ -8,7 +8,7 @@ use itertools::Itertools;
 use netsetup::{Calibration, Link};
 use serde::{Deserialize, Serialize};
 
-use crate::{Models, Row, Shard};
+use crate::{Models, Presentation, Row, Shard};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -51,6 +51,9 @@ pub struct Record {
     /// Whether the folder keeps the frames and the key log of every sample.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pcap: bool,
+    /// What the plan chose about the reports.
+    #[serde(default)]
+    pub report: Presentation,
 }
 
 /// What a merged run keeps of each run in it. The fields are as in [`Record`].

@@ -21,7 +21,7 @@ const MAX_JSON_LEN: usize = 16 << 20;
 
 /// What a run has measured.
 ///
-/// Only `samples.csv` must exist, and it may have been through a spreadsheet. It is refused above 512 MiB,
+/// Only `samples.csv` must exist, and it may have been through a spreadsheet. It is refused above 1 GiB,
 /// two million samples, or 2000 combinations of a case and a link; a JSON file, above 16 MiB.
 #[derive(Debug)]
 pub struct Results {

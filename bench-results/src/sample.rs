@@ -1,9 +1,12 @@
 //! One handshake as `samples.csv` holds it.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{CaseOption, RowKey};
+use crate::RowKey;
+use crate::row::columns;
 
 /// What is measured of a handshake, with the name of its column. Times count from the client's call to `connect`.
 #[derive(
@@ -44,6 +47,8 @@ pub enum Metric {
     Retransmissions,
 }
 
+serde_as_text!(Metric);
+
 impl Metric {
     pub fn column(self) -> &'static str {
         self.into()
@@ -83,25 +88,35 @@ pub struct Sample {
     pub outcome: Result<Measurement, String>,
 }
 
-/// The columns of a new `samples.csv`.
-pub(crate) fn columns() -> Vec<String> {
-    let leading = [
-        "case",
-        "link",
-        "pairs",
-        "ok",
-        "started_unix_s",
-        "machine",
-        "ca",
-    ];
+/// The columns that a `samples.csv` needs to take more samples.
+pub(crate) fn own_columns() -> impl Iterator<Item = String> {
+    let leading = ["case", "link", "pairs", "ok", "started_unix_s", "machine"];
     let metrics = Metric::VARIANTS.iter().map(|metric| metric.column());
     let names = leading.into_iter().chain(metrics).chain(["error"]);
-    names.map(String::from).collect()
+    names.map(String::from)
+}
+
+/// The columns of a new `samples.csv`. The error stays last, since that shows whether a line is whole.
+pub(crate) fn columns() -> Vec<String> {
+    let mut names = Vec::from_iter(own_columns());
+    let last = names.len() - 1;
+    names.splice(last..last, columns::names());
+    names
 }
 
 impl Sample {
-    /// The cell in one of the [`columns`]. `None` for what was not measured.
-    pub(crate) fn cell(&self, key: &RowKey, column: &str) -> Option<String> {
+    /// The cells under some of the [`columns()`]. What was not measured is empty.
+    pub(crate) fn cells(&self, key: &RowKey, names: &[String]) -> Vec<String> {
+        let mut options: HashMap<_, _> = columns::cells(key).into_iter().collect();
+        let cell = |name: &String| options.remove(name).or_else(|| self.cell(key, name));
+        names
+            .iter()
+            .map(cell)
+            .map(Option::unwrap_or_default)
+            .collect()
+    }
+
+    fn cell(&self, key: &RowKey, column: &str) -> Option<String> {
         const MAX_ERROR_CHARS: usize = 300;
         Some(match column {
             "case" => key.case.to_string(),
@@ -110,7 +125,6 @@ impl Sample {
             "ok" => self.outcome.is_ok().to_string(),
             "started_unix_s" => format!("{:.6}", self.started_unix_s?),
             "machine" => self.machine.clone(),
-            "ca" => key.case.parsed.as_ref()?.get(CaseOption::Ca)?.into(),
             "error" => {
                 let error = self.outcome.as_ref().err()?.replace(char::is_control, " ");
                 error.chars().take(MAX_ERROR_CHARS).collect()

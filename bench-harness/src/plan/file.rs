@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use bench_results::input::{choose, line_at};
 use bench_results::{Case, CaseOption, Commands, Effort, Load, MAX_ROWS, MAX_SAMPLES};
-use bench_results::{Mistake, Route, Row};
+use bench_results::{Metric, Mistake, Presentation, Route, Row};
 use itertools::{Itertools, iproduct};
 use netsetup::{Link, units};
 use serde::Deserialize;
@@ -29,6 +29,11 @@ struct Section {
     take_turns: Option<bool>,
     timeout: Option<Spanned<String>>,
     load: Option<Spanned<Value>>,
+    baseline: Option<Spanned<String>>,
+    metric: Option<Spanned<String>>,
+    quantile: Option<Spanned<f64>>,
+    #[serde(default)]
+    names: BTreeMap<Spanned<String>, String>,
     #[serde(default)]
     outside: BTreeMap<String, Spanned<Commands>>,
     #[serde(default)]
@@ -56,7 +61,13 @@ fn expand(text: &str) -> Result<Plan, Located> {
         Located(error.span().unwrap_or_default().start, cause.into())
     })?;
     let mut sections = Vec::from_iter(top.experiment.iter().map(|it| (it.span(), it.get_ref())));
-    let is_nested = |own: &Section| !own.experiment.is_empty() || !own.outside.is_empty();
+    let is_nested = |own: &Section| {
+        let has_choices = own.baseline.is_some() || own.metric.is_some() || own.quantile.is_some();
+        has_choices
+            || !own.names.is_empty()
+            || !own.experiment.is_empty()
+            || !own.outside.is_empty()
+    };
     if let Some((span, _)) = sections.iter().find(|(_, own)| is_nested(own)) {
         return Err(Located(span.start, PlanError::Nested));
     } else if sections.is_empty() {
@@ -76,7 +87,47 @@ fn expand(text: &str) -> Result<Plan, Located> {
             rows.push(row);
         }
     }
-    Ok(Plan { rows, outside })
+    let report = presentation(top, &rows)?;
+    Ok(Plan {
+        rows,
+        outside,
+        report,
+    })
+}
+
+fn presentation(top: &Section, rows: &[Row]) -> Result<Presentation, Located> {
+    let mut report = Presentation::default();
+    if let Some(baseline) = &top.baseline {
+        report.baseline = Some(read(baseline, |text| {
+            let case: Case = text.parse()?;
+            let is_varied = |row: &Row| {
+                Presentation::beyond(&case.to_string(), &row.case.to_string()).is_some()
+            };
+            let found = rows.iter().any(is_varied).then(|| text.clone());
+            found.ok_or_else(|| PlanError::NotInPlan(text.clone()))
+        })?);
+    }
+    if let Some(metric) = &top.metric {
+        let known = |name: &String| Ok(*choose("metric", name, Metric::VARIANTS)?);
+        report.metric = Some(read(metric, known)?);
+    }
+    if let Some(quantile) = &top.quantile {
+        read(quantile, |&fraction| Ok(report.set_quantile(fraction)?))?;
+    }
+    let labels = rows
+        .iter()
+        .flat_map(|row| [row.case.to_string(), row.link.to_string()]);
+    let labels = Vec::from_iter(labels.unique());
+    for (named, name) in &top.names {
+        read(named, |text| {
+            let plain = report.set_name(text, name);
+            let found = labels
+                .iter()
+                .find_map(|label| Presentation::beyond(&plain, label));
+            found.ok_or_else(|| PlanError::NotInPlan(text.clone()))
+        })?;
+    }
+    Ok(report)
 }
 
 impl<'a> Experiment<'a> {
@@ -89,14 +140,8 @@ impl<'a> Experiment<'a> {
         let links: Vec<Route> = self.list("links", |it| &it.links, |text| Ok(text.parse()?))?;
         let effort = self.effort()?;
         let mut sweeps = Vec::from_iter(self.get(|it| &it.sweep).into_iter().flatten());
-        let sizes = sweeps.iter().map(|(_, values)| values.len().max(1));
-        if sizes.fold(
-            cases.len().saturating_mul(links.len()),
-            usize::saturating_mul,
-        ) > room
-        {
-            let cause = Mistake::TooMany(MAX_ROWS as u64, "rows");
-            return Err(Located(self.start, cause.into()));
+        if cases.len().saturating_mul(links.len()) > room {
+            return Err(too_many_rows(self.start));
         }
         let rows = iproduct!(cases, links).map(|(case, link)| Row::new(case, link, effort));
         let mut rows = Vec::from_iter(rows);
@@ -108,7 +153,9 @@ impl<'a> Experiment<'a> {
         const DEPENDENT: [&str; 3] = ["key", "badloss", "goodloss"];
         sweeps.reverse();
         sweeps.sort_by_key(|(option, _)| DEPENDENT.contains(&option.get_ref().as_str()));
-        (sweeps.into_iter()).try_fold(rows, |rows, (option, values)| vary(rows, option, values))
+        (sweeps.into_iter()).try_fold(rows, |rows, (option, values)| {
+            vary(rows, option, values, room)
+        })
     }
 
     fn list<T>(
@@ -156,33 +203,51 @@ impl<'a> Experiment<'a> {
     }
 }
 
-/// Each row once for each value of an option of its link or its case.
+/// Each row that has an option, in its link or its case, once for each of the values. The other rows stay as they are.
 fn vary(
     rows: Vec<Row>,
     option: &Spanned<String>,
     values: &[Spanned<Value>],
+    room: usize,
 ) -> Result<Vec<Row>, Located> {
     let of_cases = CaseOption::VARIANTS.iter().map(<&str>::from);
-    let name = read(option, |option| {
-        match choose(
-            "option",
-            option,
-            Link::OPTIONS.iter().copied().chain(of_cases),
-        )? {
-            name if values.is_empty() => Err(PlanError::EmptySweep(name)),
-            name => Ok(name),
+    let names = Link::OPTIONS.iter().copied().chain(of_cases);
+    let name = read(option, |option| Ok(choose("option", option, names)?))?;
+    let of_case = CaseOption::VARIANTS
+        .iter()
+        .find(|&it| <&str>::from(it) == name);
+    let has_option = |row: &Row| of_case.is_none_or(|&option| row.case.has(option));
+    let start = option.span().start;
+    if values.is_empty() {
+        return Err(Located(start, PlanError::EmptySweep(name)));
+    } else if !rows.iter().any(has_option) {
+        return Err(Located(start, PlanError::NothingToSweep(name)));
+    }
+    let with = |mut row: Row, value: &Value| {
+        match of_case {
+            None => row.link = row.link.with(name, &scalar(value)?)?,
+            Some(_) => row.case = known(row.case.with(name, &scalar(value)?)?)?,
         }
-    })?;
-    let varied = iproduct!(rows, values).map(|(mut row, value)| {
-        read(value, |value| {
-            match Link::OPTIONS.contains(&name) {
-                true => row.link = row.link.with(name, &scalar(value)?)?,
-                false => row.case = known(row.case.with(name, &scalar(value)?)?)?,
+        Ok(row)
+    };
+    let mut varied = Vec::new();
+    for row in rows {
+        if has_option(&row) {
+            for value in values {
+                varied.push(read(value, |value| with(row.clone(), value))?);
             }
-            Ok(row)
-        })
-    });
-    varied.collect()
+        } else {
+            varied.push(row);
+        }
+        if varied.len() > room {
+            return Err(too_many_rows(start));
+        }
+    }
+    Ok(varied)
+}
+
+fn too_many_rows(offset: usize) -> Located {
+    Located(offset, Mistake::TooMany(MAX_ROWS as u64, "rows").into())
 }
 
 /// Blames a value for whatever goes wrong with it.

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use bench_results::{Case, Commands, Effort, Load, MAX_ROWS, MAX_SAMPLES};
-use bench_results::{Mistake, Route, Row, input};
+use bench_results::{Mistake, Presentation, Route, Row, input};
 use itertools::{Itertools, iproduct};
 use netsetup::Link;
 
@@ -30,6 +30,7 @@ use crate::{Error, PlanError};
 pub struct Plan {
     pub(crate) rows: Vec<Row>,
     pub(crate) outside: BTreeMap<String, Commands>,
+    pub(crate) report: Presentation,
 }
 
 const PRESETS: [(&str, &str); 2] = [
@@ -57,9 +58,12 @@ impl Plan {
     ///
     /// If a case names an unknown algorithm, if that makes more than 2000 rows, or there are more than 256 links.
     pub fn matrix(cases: &[Case], links: &[Link]) -> Result<Self, PlanError> {
-        let cases = match cases {
-            [] => Self::preset("default")?.cases(),
-            _ => cases.iter().unique().cloned().collect(),
+        let (cases, report) = match cases {
+            [] => Self::preset("default").map(|plan| (plan.cases(), plan.report))?,
+            _ => (
+                cases.iter().unique().cloned().collect(),
+                Presentation::default(),
+            ),
         };
         let links = match links {
             [] => vec![Link::CONTINENTAL, Link::TRANSATLANTIC],
@@ -67,7 +71,8 @@ impl Plan {
         };
         let row = |(case, link)| Row::new(case, Route::Emulated(link), Effort::default());
         let rows = iproduct!(cases, links).map(row);
-        Self::checked(rows.take(MAX_ROWS + 1).collect(), BTreeMap::new())
+        let plan = Self::checked(rows.take(MAX_ROWS + 1).collect(), BTreeMap::new())?;
+        Ok(Self { report, ..plan })
     }
 
     /// Reads a plan's file.
@@ -91,8 +96,7 @@ impl Plan {
     /// - If the plan has no rows, more than 2000 rows, or more than 256 pairs on all its links together.
     pub fn from_toml(bytes: &[u8]) -> Result<Self, PlanError> {
         input::check_size(bytes.len() as u64, Self::MAX_TOML_LEN)?;
-        let Self { rows, outside } = file::parse(&input::text(bytes)?)?;
-        Self::checked(rows, outside)
+        file::parse(&input::text(bytes)?)?.check()
     }
 
     /// Replaces how long every row runs: up to `samples` handshakes, for up to `time`, or both.
@@ -135,9 +139,10 @@ impl Plan {
     /// # Errors
     ///
     /// If a case resumes or is an outside one, or a load level would not have 1 to 500,000 clients.
-    pub fn with_load(self, load: &Load) -> Result<Self, PlanError> {
+    pub fn with_load(mut self, load: &Load) -> Result<Self, PlanError> {
         let rows = self.rows.into_iter().map(|row| under(row, load));
-        Self::checked(rows.unique_by(checks::identity).collect(), self.outside)
+        self.rows = rows.unique_by(checks::identity).collect();
+        self.check()
     }
 
     /// The number of rows.
@@ -155,7 +160,11 @@ impl Plan {
         let mut seen = HashSet::new();
         (rows.iter()).try_for_each(|row| checks::row(row, &mut seen, &outside))?;
         outside.values().try_for_each(checks::commands)?;
-        let plan = Self { rows, outside };
+        let plan = Self {
+            rows,
+            outside,
+            report: Presentation::default(),
+        };
         if plan.links().map(|link| plan.pairs_on(link)).sum::<u64>() > checks::MAX_PAIRS {
             return Err(Mistake::TooMany(checks::MAX_PAIRS, "pairs on all links together").into());
         }
@@ -185,7 +194,12 @@ impl Plan {
 
     fn with_effort(mut self, change: impl Fn(&mut Effort)) -> Result<Self, PlanError> {
         self.rows.iter_mut().for_each(|row| change(&mut row.effort));
-        Self::checked(self.rows, self.outside)
+        self.check()
+    }
+
+    fn check(self) -> Result<Self, PlanError> {
+        let report = self.report;
+        Self::checked(self.rows, self.outside).map(|plan| Self { report, ..plan })
     }
 }
 

@@ -66,6 +66,7 @@ fn new(run: &Run, host: Host, server: Option<Host>) -> Result<Record, Error> {
         outside: run.plan.outside.clone(),
         models: bench_results::Models::default(),
         pcap: run.options.pcap,
+        report: run.plan.report.clone(),
     })
 }
 

@@ -53,6 +53,7 @@ impl<'a> Session<'a> {
         });
         let loads = Vec::from_iter(loads.map(|(_, row)| row.clone()));
         let needed = Plan {
+            report: Default::default(),
             rows: unfinished
                 .map(|index| record.rows[index].clone())
                 .chain(loads.clone())

@@ -121,7 +121,7 @@ async fn offer(
     Ok(service)
 }
 
-/// The seconds from `due` until the whole reply, rounded to microseconds.
+/// The seconds from `due` until the whole reply, or without one the end of the handshake, rounded to microseconds.
 async fn visit(
     client: Arc<Client>,
     server: SocketAddr,
@@ -129,12 +129,14 @@ async fn visit(
     timeout: Duration,
 ) -> Outcome<f64> {
     let recorder = Recorder::start();
+    let lateness_s = due.elapsed().as_secs_f64();
     let job = async {
         let socket = recorder.tap(TcpStream::connect(server).await?)?;
         client.request(socket, &recorder).await
     };
-    within(timeout, job).await?;
-    Ok(due.elapsed().as_micros() as f64 / 1e6)
+    let milestones = within(timeout, job).await?;
+    let end_s = milestones.last_byte_s.unwrap_or(milestones.established_s);
+    Ok(((lateness_s + end_s) * 1e6).round() / 1e6)
 }
 
 async fn serve(listener: TcpListener, server: Arc<Server>) {

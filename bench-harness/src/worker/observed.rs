@@ -35,11 +35,7 @@ pub(crate) fn measure(
         .filter_map(|message| Some(marks.iter().find(|mark| mark.received >= message.end)?.at_s));
     let first_byte_s = reply_s.next();
     // In TLS 1.3 the client's Finished shows when it has verified the server's, so it needs no milestones.
-    let unknown = Milestones {
-        established_s: f64::NAN,
-        first_byte_s: f64::NAN,
-        last_byte_s: f64::NAN,
-    };
+    let unknown = Milestones::without_reply(f64::NAN);
     let mut measurement = super::client::measurement(&handshake, &marks, &unknown)
         .filter(|it| it.get(Metric::ServerFinished).is_some_and(f64::is_finite))
         .ok_or("the handshake did not end with the client's Finished")?;

@@ -206,12 +206,12 @@ fn a_files_control_characters_are_spelt_out_in_errors() {
 #[test]
 fn a_huge_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    file.as_file().set_len(513 << 20).unwrap();
+    file.as_file().set_len(1025 << 20).unwrap();
     assert!(
         Results::read(file.path())
             .unwrap_err()
             .to_string()
-            .contains("512 MiB")
+            .contains("1024 MiB")
     );
 }
 

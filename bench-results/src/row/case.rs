@@ -281,6 +281,7 @@ mod tests {
                 "kemtls/mlkem512,padding=0kB,intermediates=sent,slowdown=1.0,ca=falcon512+falcon512",
                 "kemtls/mlkem512",
             ),
+            ("kemtls/mlkem512,reply=0 kB", "kemtls/mlkem512,reply=0B"),
             ("kemtls/mlkem512,reply=1KiB", "kemtls/mlkem512,reply=1024B"),
         ] {
             let case: Case = text.parse().unwrap();
@@ -301,8 +302,8 @@ mod tests {
             ("kemtls/mlkem512,slowdown=0.5", "1 to 1000"),
             ("kemtls/mlkem512,ca=p256+", "letters, digits"),
             ("kemtls/<b>", "letters, digits"),
-            ("kemtls/mlkem512,reply=0B", "1B to 100MB"),
-            ("kemtls/mlkem512,reply=101MB", "1B to 100MB"),
+            ("kemtls/mlkem512,reply=-1B", "0B to 100MB"),
+            ("kemtls/mlkem512,reply=101MB", "0B to 100MB"),
             ("kemtls/mlkem512,reply=8kbit", "such as 200kB"),
             ("kemtls/mlkem512,reply=nan", "such as 200kB"),
         ] {

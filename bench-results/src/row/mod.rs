@@ -18,6 +18,7 @@ macro_rules! serde_as_text {
 }
 
 mod case;
+pub(crate) mod columns;
 mod label;
 mod load;
 mod protocol;

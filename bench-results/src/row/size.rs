@@ -13,7 +13,7 @@ impl FromStr for Size {
     type Err = Mistake;
 
     fn from_str(text: &str) -> Result<Self, Mistake> {
-        const EXPECTED: &str = "1B to 100MB, such as 200kB or 64KiB";
+        const EXPECTED: &str = "0B to 100MB, such as 200kB or 64KiB";
         let number = text.trim_end_matches(char::is_alphabetic);
         let scale = match text[number.len()..].to_lowercase().as_str() {
             "" | "b" => Some(1.0),
@@ -25,7 +25,7 @@ impl FromStr for Size {
         };
         let bytes = (number.trim().parse::<f64>().ok()).zip(scale);
         match bytes.map(|(number, scale)| (number * scale).round()) {
-            Some(bytes @ 1.0..=100e6) => Ok(Self(bytes as usize)),
+            Some(bytes @ 0.0..=100e6) => Ok(Self(bytes as usize)),
             _ => Err(Mistake::value("reply", text, EXPECTED)),
         }
     }
@@ -34,6 +34,7 @@ impl FromStr for Size {
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
+            0 => f.write_str("0B"),
             bytes if bytes % 1_000_000 == 0 => write!(f, "{}MB", bytes / 1_000_000),
             bytes if bytes % 1000 == 0 => write!(f, "{}kB", bytes / 1000),
             bytes => write!(f, "{bytes}B"),

@@ -168,6 +168,26 @@ fn every_kind_of_case_has_its_bytes_and_round_trips() {
 }
 
 #[test]
+fn a_handshake_needs_no_reply() {
+    let plan = format!(
+        "cases = ['tls/x25519/ed25519', 'tls/x25519/ed25519/resumed', 'kemtls/mlkem512', 'kemtls-pdk/mlkem512', \
+         'optls/ctidh-512/resumed']\nlinks = ['{LINK}']\nsweep.reply = ['0B']\nsamples = 2\n\
+         baseline = 'tls/x25519/ed25519'\nmetric = 'server_done_s'\nnames.'kemtls/mlkem512' = 'With KEMs'"
+    );
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("plan.toml"), plan).unwrap();
+    run(folder.path(), "bench --plan plan.toml --out run");
+    for (name, cell) in [
+        ("ok", "true"),
+        ("first_byte_s", ""),
+        ("reply_bytes", "0"),
+        ("rtt_ms", "10"),
+    ] {
+        assert_eq!(column(folder.path().join("run"), name), [cell; 10]);
+    }
+}
+
+#[test]
 fn failures_are_counted() {
     let folder = tempfile::tempdir().unwrap();
     let plan = format!(

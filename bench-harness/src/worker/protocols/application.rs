@@ -15,8 +15,18 @@ pub(super) const RECORD_LEN: usize = 1 << 14;
 /// What the client knows and the wire does not show, in seconds on the recorder's clock.
 pub(in crate::worker) struct Milestones {
     pub established_s: f64,
-    pub first_byte_s: f64,
-    pub last_byte_s: f64,
+    pub first_byte_s: Option<f64>,
+    pub last_byte_s: Option<f64>,
+}
+
+impl Milestones {
+    pub fn without_reply(established_s: f64) -> Self {
+        Self {
+            established_s,
+            first_byte_s: None,
+            last_byte_s: None,
+        }
+    }
 }
 
 pub(super) fn reply_of(len: usize) -> Arc<[u8]> {
@@ -33,16 +43,21 @@ pub(super) async fn request(
     clock: &Recorder,
 ) -> Outcome<Milestones> {
     let established_s = clock.elapsed_s();
+    if reply.is_empty() {
+        // To leave before the server has closed would reset the connection under the client's Finished.
+        stream.read_to_end(&mut Vec::new()).await?;
+        return Ok(Milestones::without_reply(established_s));
+    }
     stream.write_all(REQUEST).await?;
     stream.flush().await?;
     let mut awaited = Awaited::new(reply);
     awaited.read_some(&mut stream).await?;
-    let first_byte_s = clock.elapsed_s();
+    let first_byte_s = Some(clock.elapsed_s());
     awaited.read_rest(&mut stream).await?;
     Ok(Milestones {
         established_s,
         first_byte_s,
-        last_byte_s: clock.elapsed_s(),
+        last_byte_s: Some(clock.elapsed_s()),
     })
 }
 
@@ -53,6 +68,10 @@ pub(super) async fn reply(
     clock: &Recorder,
 ) -> Outcome<Box<dyn Send>> {
     clock.note_established();
+    if reply.is_empty() {
+        stream.shutdown().await?;
+        return Ok(Box::new(stream));
+    }
     Awaited::new(REQUEST).read_rest(&mut stream).await?;
     stream.write_all(reply).await?;
     stream.flush().await?;

@@ -46,19 +46,26 @@ pub(super) async fn request(
         exchange(&mut connection, &mut socket).await?;
     }
     // The request leaves in the flight of the client's Finished.
-    connection.write(REQUEST)?;
+    if !reply.is_empty() {
+        connection.write(REQUEST)?;
+    }
     finish_handshake(&mut connection, &mut socket).await?;
     let established_s = clock.elapsed_s();
+    if reply.is_empty() {
+        socket.write_all(&connection.take_output()).await?;
+        socket.read_to_end(&mut Vec::new()).await?;
+        return Ok(Milestones::without_reply(established_s));
+    }
     let mut awaited = Awaited::new(reply);
     read_some(&mut connection, &mut socket, &mut awaited).await?;
-    let first_byte_s = clock.elapsed_s();
+    let first_byte_s = Some(clock.elapsed_s());
     while !awaited.is_complete() {
         read_some(&mut connection, &mut socket, &mut awaited).await?;
     }
     Ok(Milestones {
         established_s,
         first_byte_s,
-        last_byte_s: clock.elapsed_s(),
+        last_byte_s: Some(clock.elapsed_s()),
     })
 }
 
@@ -71,6 +78,12 @@ pub(super) async fn reply(
     let mut connection = Connection::server(config);
     finish_handshake(&mut connection, &mut socket).await?;
     clock.note_established();
+    if reply.is_empty() {
+        connection.close()?;
+        socket.write_all(&connection.take_output()).await?;
+        socket.shutdown().await?;
+        return Ok(Box::new(socket));
+    }
     let mut awaited = Awaited::new(REQUEST);
     while !awaited.is_complete() {
         read_some(&mut connection, &mut socket, &mut awaited).await?;
