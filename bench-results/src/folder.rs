@@ -9,7 +9,9 @@ use optls_files::Access;
 
 use crate::results::{CAPACITY_FILE, RECORD_FILE, SAMPLES_FILE, TIMELINES_FILE};
 use crate::timeline::Timelines;
-use crate::{Error, FORMAT_VERSION, LoadLevel, Record, Results, RowKey, Sample, Timeline, sample};
+use crate::{
+    Error, FORMAT_VERSION, LoadLevel, Models, Record, Results, RowKey, Sample, Timeline, sample,
+};
 
 const PCAP_FILE: &str = "capture.pcap";
 const KEY_LOG_FILE: &str = "keys.log";
@@ -31,6 +33,7 @@ pub struct Folder {
     samples: File,
     /// In the file's order.
     columns: Vec<String>,
+    models: Models,
 }
 
 impl Folder {
@@ -46,7 +49,8 @@ impl Folder {
     pub fn create(path: &Path, record: &Record) -> Result<Self, Error> {
         Self::check_free(path)?;
         fs::create_dir_all(path).map_err(Error::io(path))?;
-        let folder = Self::open(path, OpenOptions::new().create_new(true))?;
+        let mut folder = Self::open(path, OpenOptions::new().create_new(true))?;
+        folder.models = record.models.clone();
         let begun = folder.append_cells(&folder.columns);
         match begun.and_then(|()| folder.save_record(record)) {
             Ok(()) => Ok(folder),
@@ -79,7 +83,8 @@ impl Folder {
     }
 
     /// Readies a reopened folder for more lines. `earlier` is what was read from it.
-    pub fn resume(self, record: &Record, earlier: &Results) -> Result<Self, Error> {
+    pub fn resume(mut self, record: &Record, earlier: &Results) -> Result<Self, Error> {
+        self.models = record.models.clone();
         let mend = |mut file: &File| {
             if let Some(torn) = earlier.torn_line {
                 file.set_len(torn.offset as u64)?;
@@ -97,7 +102,7 @@ impl Folder {
     }
 
     pub fn append(&self, key: &RowKey, sample: &Sample) -> Result<(), Error> {
-        self.append_cells(&sample.cells(key, &self.columns))
+        self.append_cells(&sample.cells(key, &self.models, &self.columns))
     }
 
     /// Adds the secrets that decrypt a handshake, and lets `write_pcap` add its frames.
@@ -144,6 +149,7 @@ impl Folder {
             path: path.to_owned(),
             samples,
             columns: sample::columns(),
+            models: Models::default(),
         })
     }
 

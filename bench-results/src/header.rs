@@ -4,6 +4,7 @@ use csv::StringRecord;
 use itertools::Itertools;
 use strum::VariantArray;
 
+use crate::row::columns::MODELLED;
 use crate::{Measurement, Metric, Mistake, Sample};
 
 /// A column's name, and its place if the file has it.
@@ -19,6 +20,7 @@ pub(crate) struct Header {
     error: Column,
     started: Column,
     machine: Column,
+    modelled: Column,
     metrics: Vec<Column>,
 }
 
@@ -54,6 +56,7 @@ impl Header {
             error: optional("error")?,
             started: optional("started_unix_s")?,
             machine: optional("machine")?,
+            modelled: optional(MODELLED)?,
             metrics: metrics.try_collect()?,
         })
     }
@@ -62,6 +65,10 @@ impl Header {
     pub fn is_filler(&self, line: &StringRecord) -> bool {
         let repeats = |column: Column| cell(line, column).eq_ignore_ascii_case(column.0);
         is_blank_from(line, 0) || repeats(self.case) && repeats(self.ok)
+    }
+
+    pub fn is_modelled(&self, line: &StringRecord) -> bool {
+        cell(line, self.modelled).eq_ignore_ascii_case("true")
     }
 
     pub fn parse(&self, line: &StringRecord) -> Result<(Spelling, Sample), Mistake> {

@@ -107,7 +107,7 @@ fn copy(folders: Vec<(&Path, Results)>, out: &Folder) -> Result<(), Error> {
         let path = folder.join(SAMPLES_FILE);
         let record = results.record.as_ref();
         let bytes = input::read(&path, reader::MAX_FILE_LEN)?;
-        reader::for_each(&path, &bytes, record, |key, mut sample| {
+        reader::for_each(&path, &bytes, record, |key, mut sample, _| {
             if sample.machine.is_empty() {
                 sample.machine = record.map(parts::machine_name).unwrap_or_default();
             }

@@ -47,6 +47,11 @@ impl Models {
         *self == Self::default()
     }
 
+    /// Whether a case's figures rest on a model: of one of these algorithms, or of a slow client.
+    pub(crate) fn bear_on(&self, case: &Case) -> bool {
+        case.slowdown() > 1.0 || self.are_used_by(case)
+    }
+
     /// Whether the case names one of these algorithms.
     pub fn are_used_by(&self, case: &Case) -> bool {
         let is_used = match &case.protocol {

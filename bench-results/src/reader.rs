@@ -21,12 +21,12 @@ pub struct TornLine {
     pub(crate) offset: usize,
 }
 
-/// Visits the samples in `bytes`, which came from `path`, in their order.
+/// Visits the samples in `bytes`, which came from `path`, in their order, each with whether it is marked as modelled.
 pub(crate) fn for_each(
     path: &Path,
     bytes: &[u8],
     record: Option<&Record>,
-    mut visit: impl FnMut(&RowKey, Sample) -> Result<(), Error>,
+    mut visit: impl FnMut(&RowKey, Sample, bool) -> Result<(), Error>,
 ) -> Result<Option<TornLine>, Error> {
     let content = Error::content(path);
     let text = input::text(bytes).map_err(&content)?;
@@ -56,7 +56,7 @@ pub(crate) fn for_each(
             }));
         }
         let (key, sample) = parser.parse(&line).map_err(located)?;
-        visit(key, sample)?;
+        visit(key, sample, header.is_modelled(&line))?;
     }
 }
 

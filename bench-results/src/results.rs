@@ -1,6 +1,6 @@
 //! Reads a run's folder.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::reader::{self, TornLine};
 use crate::speed::Speeds;
 use crate::timeline::Timelines;
-use crate::{Case, Label};
+use crate::{Case, Label, Models};
 use crate::{Error, LoadLevel, Mistake, Record, RowKey, Series, Timeline, capacity, input};
 
 pub(crate) const SAMPLES_FILE: &str = "samples.csv";
@@ -37,6 +37,8 @@ pub struct Results {
     pub primitives: Option<Speeds>,
     /// In the order in which they ran.
     pub capacity: Vec<LoadLevel>,
+    /// The cases that only the samples say are modelled.
+    marked_cases: HashSet<String>,
 }
 
 impl Results {
@@ -58,6 +60,7 @@ impl Results {
             record: read_json(&path.join(RECORD_FILE))?,
             series: Vec::new(),
             torn_line: None,
+            marked_cases: HashSet::new(),
             inputs: inputs.filter_map(|path| path.canonicalize().ok()).collect(),
             timelines: timelines.map(|file| file.timelines).unwrap_or_default(),
             primitives: read_json(&path.join(PRIMITIVES_FILE))?,
@@ -80,10 +83,9 @@ impl Results {
 
     /// Whether a case's figures rest on a model: of an algorithm, or of a slow client.
     pub fn is_modelled(&self, case: &Label<Case>) -> bool {
-        case.parsed.as_ref().is_some_and(|case| {
-            let mut records = self.record.iter();
-            case.slowdown() > 1.0 || records.any(|record| record.models.are_used_by(case))
-        })
+        let none = Models::default();
+        let models = self.record.as_ref().map_or(&none, |record| &record.models);
+        self.marked_cases.contains(&case.text) || case.parsed.iter().any(|it| models.bear_on(it))
     }
 
     /// Whether the pairs of one of its [`series`](Self::series) held each other up, so that its times are too high.
@@ -107,14 +109,21 @@ impl Results {
         let mut places: HashMap<RowKey, usize> = planned.iter().cloned().zip(0..).collect();
         self.series = planned.into_iter().map(Series::new).collect();
         let mut number = 0;
-        self.torn_line = reader::for_each(path, bytes, self.record.as_ref(), |key, sample| {
-            if !places.contains_key(key) {
-                places.insert(key.clone(), self.series.len());
-                self.series.push(Series::new(key.clone()));
-            }
-            number += 1;
-            (self.series[places[key]].push(sample, number)).map_err(Error::content(path))
-        })?;
+        self.torn_line = reader::for_each(
+            path,
+            bytes,
+            self.record.as_ref(),
+            |key, sample, is_modelled| {
+                if !places.contains_key(key) {
+                    self.marked_cases
+                        .extend(is_modelled.then(|| key.case.text.clone()));
+                    places.insert(key.clone(), self.series.len());
+                    self.series.push(Series::new(key.clone()));
+                }
+                number += 1;
+                (self.series[places[key]].push(sample, number)).map_err(Error::content(path))
+            },
+        )?;
         self.series.iter_mut().for_each(Series::put_in_order);
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
-use crate::RowKey;
 use crate::row::columns;
+use crate::{Models, RowKey};
 
 /// What is measured of a handshake, with the name of its column. Times count from the client's call to `connect`.
 #[derive(
@@ -106,8 +106,8 @@ pub(crate) fn columns() -> Vec<String> {
 
 impl Sample {
     /// The cells under some of the [`columns()`]. What was not measured is empty.
-    pub(crate) fn cells(&self, key: &RowKey, names: &[String]) -> Vec<String> {
-        let mut options: HashMap<_, _> = columns::cells(key).into_iter().collect();
+    pub(crate) fn cells(&self, key: &RowKey, models: &Models, names: &[String]) -> Vec<String> {
+        let mut options: HashMap<_, _> = columns::cells(key, models).into_iter().collect();
         let cell = |name: &String| options.remove(name).or_else(|| self.cell(key, name));
         names
             .iter()

@@ -197,8 +197,7 @@ impl CaseOption {
                 Ok(names.join("+"))
             }
             Self::Padding => match value.parse() {
-                _ if matches!(Setting::split_quantity(value), Some((0.0, _))) => Ok("0B".into()),
-                Ok(size @ Size(32..=60_000)) => Ok(size.to_string()),
+                Ok(size @ Size(0 | 32..=60_000)) => Ok(size.to_string()),
                 _ => Err(Mistake::value("padding", value, "0B, or 32B to 60kB")),
             },
             Self::Intermediates => {
