@@ -16,12 +16,22 @@ pub enum Address {
 }
 
 impl Address {
+    pub fn parse(text: &str) -> Result<Self> {
+        match text.strip_prefix(UNIX_PREFIX) {
+            // A host may be called `unix`.
+            Some(path) if path.parse::<u16>().is_err() => {
+                ensure!(!path.is_empty(), "expected unix:PATH");
+                Ok(Self::Unix(path.into()))
+            }
+            _ => host(text).map(|_| Self::Tcp(text.into())),
+        }
+    }
+
     /// Parses an address to connect to, where a mistake would otherwise show only with the first client.
     pub fn remote(text: &str) -> Result<Self> {
-        let address = Self::from(text);
-        match &address {
-            Self::Tcp(text) => _ = parse_name(host(text)?)?,
-            Self::Unix(path) => ensure!(!path.as_os_str().is_empty(), "expected unix:PATH"),
+        let address = Self::parse(text)?;
+        if let Self::Tcp(text) = &address {
+            parse_name(host(text)?)?;
         }
         Ok(address)
     }
@@ -31,16 +41,6 @@ impl Address {
         match self {
             Self::Tcp(text) => host(text).and_then(parse_name).ok(),
             Self::Unix(_) => None,
-        }
-    }
-}
-
-impl From<&str> for Address {
-    fn from(text: &str) -> Self {
-        match text.strip_prefix(UNIX_PREFIX) {
-            // A host may be called `unix`.
-            Some(path) if path.parse::<u16>().is_err() => Self::Unix(path.into()),
-            _ => Self::Tcp(text.into()),
         }
     }
 }

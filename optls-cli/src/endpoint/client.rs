@@ -10,7 +10,7 @@ use rustls_optls::nike::Set;
 use rustls_optls::{Connector, ConnectorBuilder, Error, Identity, Trust};
 
 use super::address::parse_name;
-use super::{Address, Policy};
+use super::{Address, Policy, RESEARCH};
 use crate::exit::Usage;
 use crate::{arguments, documents, endpoint};
 
@@ -23,6 +23,7 @@ pub struct ClientFiles {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = None)]
 pub struct ClientArgs {
     /// The server, or unix:PATH
     #[arg(value_name = "HOST:PORT", value_parser = Address::remote)]
@@ -40,7 +41,7 @@ pub struct ClientArgs {
     #[arg(long, value_parser = parse_name)]
     name: Option<ServerName<'static>>,
     /// A set to offer; the first gets the key share [default: the CSIDH sets of --cert and of 2048 bits or more]
-    #[arg(long, value_parser = arguments::set_parser())]
+    #[arg(long, value_parser = arguments::set_parser(), help_heading = RESEARCH)]
     set: Vec<Set>,
     /// A client certificate chain with a key for OPTLS
     #[arg(long, value_name = "FILE", requires = "key")]

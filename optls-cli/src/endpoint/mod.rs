@@ -8,7 +8,8 @@ pub mod socket;
 use std::env;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use rustls::KeyLogFile;
@@ -21,11 +22,14 @@ pub use address::Address;
 pub use client::ClientArgs;
 pub use server::{ServerArgs, ServerState};
 
+/// The heading of the flags that an operator seldom needs.
+const RESEARCH: &str = "Research";
+
 /// The flags of a handshake that either side has.
 #[derive(clap::Args)]
 struct Policy {
     /// Allow only these key exchanges [default: all but csidh]
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = arguments::exchange_parser())]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = arguments::exchange_parser(), help_heading = RESEARCH)]
     exchange: Vec<Exchange>,
     /// Allow only hybrid keys in certificates
     #[arg(long)]
@@ -37,10 +41,10 @@ struct Policy {
     #[arg(long, conflicts_with = "refuse_overdue_crl")]
     allow_overdue_crl: bool,
     /// Check each secret's computation for injected faults
-    #[arg(long)]
+    #[arg(long, help_heading = RESEARCH)]
     fault_checks: bool,
     /// How many threads one computation may use [default: any idle cores]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = RESEARCH)]
     threads: Option<NonZeroUsize>,
 }
 
@@ -62,6 +66,23 @@ impl Policy {
             max_threads: self.threads.unwrap_or(NonZeroUsize::MAX),
             ..Options::default()
         }
+    }
+}
+
+/// When the certificate in force ends, if there is one.
+pub struct Expiry(Mutex<Option<SystemTime>>);
+
+impl Expiry {
+    pub fn new(time: Option<SystemTime>) -> Self {
+        Self(Mutex::new(time))
+    }
+
+    pub fn get(&self) -> Option<SystemTime> {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn set(&self, time: Option<SystemTime>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = time;
     }
 }
 

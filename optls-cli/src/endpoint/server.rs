@@ -3,18 +3,20 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use rustls::pki_types::CertificateDer;
 use rustls::{KeyLogFile, ServerConfig};
 use rustls_optls::{Acceptor, AcceptorBuilder, Identity, TicketKeys, Trust};
+use rustls_pq::CertificateInfo;
 
-use super::Policy;
+use super::{Expiry, Policy};
 use crate::exit::Usage;
 use crate::{documents, endpoint};
 
 #[derive(clap::Args)]
+#[command(next_help_heading = None)]
 pub struct ServerArgs {
     /// A certificate chain with a key for OPTLS; repeat it with --key for more names or sets
     #[arg(long, value_name = "FILE", required = true)]
@@ -59,6 +61,8 @@ pub struct ServerState {
     key_log: Arc<KeyLogFile>,
     ticket_keys: Option<Arc<TicketKeys>>,
     fallback_chain: Mutex<Chain>,
+    /// When the first of its certificates ends.
+    pub expiry: Expiry,
 }
 
 /// All files are read before any takes effect.
@@ -80,6 +84,7 @@ impl ServerArgs {
         if let Err(defect) = rustls_optls::check_fallback_chain(&files.fallback_chain, &[]) {
             tracing::warn!("--fallback-cert: {defect}");
         }
+        let expiry = Expiry::new(files.expiry());
         let mut identities = files.identities.into_iter();
         let builder = Acceptor::builder(identities.next().context("give a --cert")?);
         let mut builder = (identities.fold(builder, AcceptorBuilder::identity))
@@ -117,6 +122,7 @@ impl ServerArgs {
             key_log,
             ticket_keys,
             fallback_chain: files.fallback_chain.into(),
+            expiry,
         })
     }
 
@@ -127,7 +133,9 @@ impl ServerArgs {
             (state.fallback_chain.lock()).unwrap_or_else(PoisonError::into_inner);
         rustls_optls::check_fallback_chain(&files.fallback_chain, &fallback_chain)
             .context("--fallback-cert")?;
+        let expiry = files.expiry();
         (state.acceptor).reload(files.identities, files.client_trust)?;
+        state.expiry.set(expiry);
         *fallback_chain = files.fallback_chain;
         if let Some(config) = files.fallback {
             state.acceptor.set_fallback(config);
@@ -170,6 +178,15 @@ impl ServerArgs {
             fallback_chain: fallback_chain.unwrap_or_default(),
             ticket_keys: self.ticket_keys.as_deref().map(read_keys).transpose()?,
         })
+    }
+}
+
+impl Files {
+    fn expiry(&self) -> Option<SystemTime> {
+        let fallback = self.fallback_chain.first().map(CertificateInfo::from_der);
+        let fallback = fallback.and_then(|leaf| Some(leaf.ok()?.validity.not_after()));
+        let identities = self.identities.iter().map(Identity::expires);
+        identities.chain(fallback).min()
     }
 }
 

@@ -45,9 +45,18 @@ pub fn print_quoted(text: &str) -> Result<()> {
     (text.lines()).try_for_each(|line| print_line(format_args!("< {line}")))
 }
 
+/// Passes a connection's bytes on as they are, to a terminal too.
+pub fn write_bytes(bytes: &[u8]) -> Result<()> {
+    write_with(|stdout| stdout.write_all(bytes))
+}
+
 fn write(text: impl Display) -> Result<()> {
+    write_with(|stdout| write!(stdout, "{text}"))
+}
+
+fn write_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(OutputClosed.into()),
         written => written.context("cannot write to standard output"),
     }

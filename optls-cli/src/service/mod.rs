@@ -1,26 +1,33 @@
 //! What `serve` and `tunnel` share as long-running commands.
 
+pub mod health;
 pub mod http;
+mod listen;
 mod process;
 pub mod relay;
+mod reload;
 mod status;
+mod systemd;
 
 use std::fs;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
-use crate::endpoint::Address;
+pub use listen::ListenAddress;
+use listen::SocketArgs;
 pub use process::{Process, Service};
 
 /// Files for all but connections: the listener's own, a reload, name lookups, the metrics' clients.
 const SPARE_FILES: usize = 36;
+pub const HEADING: &str = "Running as a service";
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Running as a service")]
+#[command(next_help_heading = HEADING)]
 pub struct ServiceArgs {
     /// Beyond this many connections, a new one waits for a place
     #[arg(long, value_name = "N", default_value = "4096")]
@@ -32,8 +39,13 @@ pub struct ServiceArgs {
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = humantime::parse_duration)]
     grace_period: Duration,
     /// Serve /metrics for Prometheus and /health here, over plain HTTP
-    #[arg(long, value_name = "HOST:PORT")]
-    metrics: Option<Address>,
+    #[arg(long, value_name = "HOST:PORT", value_parser = ListenAddress::parse)]
+    metrics: Option<ListenAddress>,
+    /// Reload the files only at SIGHUP, and not when they change
+    #[arg(long)]
+    no_watch: bool,
+    #[command(flatten)]
+    sockets: SocketArgs,
 }
 
 /// How many connections and unfinished handshakes may be open.
@@ -43,9 +55,16 @@ pub struct Room {
 }
 
 impl ServiceArgs {
-    /// Call it before reading any file, which a SIGHUP might otherwise interrupt.
-    pub fn start(&self) -> Result<Process> {
-        Process::start(self.metrics.clone(), self.grace_period)
+    /// Call it before opening any file. The service will read those at `paths`.
+    pub fn start(&self, listen: &ListenAddress, paths: Vec<&PathBuf>) -> Result<Process> {
+        let settings = process::Settings {
+            listen: listen.clone(),
+            metrics: self.metrics.clone(),
+            sockets: self.sockets.clone(),
+            grace_period: self.grace_period,
+            watches_files: !self.no_watch,
+        };
+        Process::start(settings, paths)
     }
 
     /// Raises the limit on open files, and shares those out. Handshakes get at most a quarter.
@@ -70,6 +89,12 @@ impl ServiceArgs {
     pub fn idle_timeout(&self, default: Option<Duration>) -> Option<Duration> {
         (self.idle_timeout.or(default)).filter(|timeout| !timeout.is_zero())
     }
+}
+
+/// Replaces the library's figure, which leaves out a fallback's certificate.
+pub fn record_server_expiry(expiry: SystemTime) {
+    let since_epoch = expiry.duration_since(SystemTime::UNIX_EPOCH);
+    metrics::gauge!(status::EXPIRY, "side" => "server").set(since_epoch.unwrap_or_default());
 }
 
 pub fn count_connection() {

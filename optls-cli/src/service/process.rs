@@ -1,9 +1,8 @@
 //! The life of a long-running command: its start, its signals and its end.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 use metrics_exporter_prometheus::PrometheusHandle;
@@ -13,9 +12,11 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
+use super::health::{self, NextHop};
+use super::listen::{ListenAddress, Listening, SocketArgs};
+use super::reload::Reloader;
 use super::status;
-use crate::endpoint::Address;
-use crate::endpoint::socket::{self, Bound};
+use super::systemd::{self, PassedSockets};
 use crate::exit::Usage;
 use crate::output;
 
@@ -26,69 +27,93 @@ pub trait Service: Send + Sync + 'static {
     /// After an error nothing has changed.
     fn reload(&self) -> Result<()>;
 
-    /// The files that it reads.
-    fn paths(&self) -> Vec<&PathBuf>;
+    /// When the first of its own certificates ends.
+    fn expiry(&self) -> Option<SystemTime>;
+
+    fn next_hop(&self) -> Option<&NextHop>;
 
     /// Brings the library's gauges up to date.
     fn record_metrics(&self);
 }
 
+pub(super) struct Settings {
+    pub listen: ListenAddress,
+    pub metrics: Option<ListenAddress>,
+    pub sockets: SocketArgs,
+    pub grace_period: Duration,
+    pub watches_files: bool,
+}
+
 pub struct Process {
+    settings: Settings,
+    passed: PassedSockets,
     runtime: Runtime,
-    hangups: Signal,
-    metrics: Option<(Address, PrometheusHandle)>,
-    grace_period: Duration,
+    reloader: Reloader,
+    recorder: Option<PrometheusHandle>,
 }
 
 impl Process {
-    pub(super) fn start(metrics: Option<Address>, grace_period: Duration) -> Result<Self> {
+    pub(super) fn start(settings: Settings, paths: Vec<&PathBuf>) -> Result<Self> {
+        let passed = PassedSockets::adopt()?;
+        let addresses = Vec::from_iter([&settings.listen].into_iter().chain(&settings.metrics));
+        settings.sockets.check(&addresses)?;
         let runtime = Runtime::new()?;
         let _within = runtime.enter();
-        let hangups = signal(SignalKind::hangup())?;
+        let reloader = Reloader::new(paths, settings.watches_files)?;
         output::log::detach();
-        let metrics = match metrics {
-            Some(address) => Some((address, status::start_recording()?)),
-            None => None,
-        };
+        let recorder = settings.metrics.is_some().then(status::start_recording);
         Ok(Self {
+            settings,
+            passed,
             runtime,
-            hangups,
-            metrics,
-            grace_period,
+            reloader,
+            recorder: recorder.transpose()?,
         })
     }
 
-    /// Listens on `address`, and runs what `start` makes of the port until a signal ends it.
+    /// Listens, and runs what `start` makes of the port until a signal ends it.
     ///
     /// `risk` says what any client could do, if that is a reason to refuse an address that other machines can reach.
     /// The future of `start` has to end when its port does. The token tells connections that the end is near.
     pub fn run<S: Service, Accepting: Future<Output = ()> + Send + 'static>(
-        self,
-        address: &Address,
+        mut self,
         risk: Option<&str>,
         start: impl FnOnce(Port, CancellationToken) -> (Arc<S>, Accepting),
     ) -> Result<()> {
+        let settings = self.settings;
         let outcome = self.runtime.block_on(async {
             let mut stop_signals = StopSignals::new()?;
-            let stopping = CancellationToken::new();
-            let (port, bound) = socket::bind(address, stopping.clone()).await?;
-            if let Some(risk) = risk.filter(|_| bound.is_public()) {
+            let mut bind = |address| settings.sockets.bind(address, &mut self.passed);
+            let bound = bind(&settings.listen)?;
+            if let Some((risk, address)) = risk.zip(bound.public_address()) {
                 let advice = "listen on loopback, or pass --allow-anyone";
                 bail!(Usage(format!(
                     "anyone who reaches {address} could {risk}; {advice}"
                 )));
             }
+            let for_metrics = settings.metrics.as_ref().map(bind).transpose()?;
+            if (for_metrics.iter()).any(|other| other.collides_with(&bound)) {
+                bail!(Usage("--metrics needs another port than --listen".into()));
+            }
+            self.passed.warn_of_unused();
+
+            let stopping = CancellationToken::new();
+            let (port, listening) = bound.listen(stopping.clone())?;
             let connections = port.connections().clone();
             let (service, accepting) = start(port, stopping.clone());
-            let mut addresses = vec![("listening on", bound)];
-            if let Some((address, recorder)) = self.metrics {
-                let (port, bound) = socket::bind(&address, stopping.clone()).await?;
+            let mut addresses = vec![("listening on", listening)];
+            if let Some((bound, recorder)) = for_metrics.zip(self.recorder) {
+                let (port, listening) = bound.listen(stopping.clone())?;
                 let scrape = scraper(recorder, service.clone(), connections.clone());
-                tokio::spawn(status::serve(port, scrape, stopping.clone()));
-                addresses.push(("metrics on", bound));
+                let service = service.clone();
+                let check = move || check_health(service.clone());
+                tokio::spawn(status::serve(port, scrape, check, stopping.clone()));
+                addresses.push(("metrics on", listening));
             }
             announce(&addresses);
-            tokio::spawn(reload_at_each(self.hangups, service));
+            systemd::notify_ready();
+            let reload = move || service.reload();
+            tokio::spawn(self.reloader.run(reload, stopping.clone()));
 
             let mut work = tokio::spawn(async move {
                 accepting.await;
@@ -98,16 +123,18 @@ impl Process {
                 ended = &mut work => return Ok(ended?),
                 () = stop_signals.next() => {}
             }
-            // Before the ports close, or their files might by then be a successor's.
-            drop(addresses);
+            for (_, listening) in addresses {
+                listening.leave().await;
+            }
             stopping.cancel();
-            let grace = humantime::format_duration(self.grace_period);
+            systemd::notify_stopping();
+            let grace = humantime::format_duration(settings.grace_period);
             tracing::info!("stopping; open connections have {grace} to finish");
             tokio::select! {
                 biased;
                 ended = work => ended?,
                 () = stop_signals.next() => {}
-                () = tokio::time::sleep(self.grace_period) => {
+                () = tokio::time::sleep(settings.grace_period) => {
                     tracing::warn!("the grace period is over; closing the open connections");
                 }
             }
@@ -131,9 +158,13 @@ fn scraper(
     }
 }
 
+async fn check_health(service: Arc<impl Service>) -> Result<()> {
+    health::check(service.expiry(), service.next_hop()).await
+}
+
 /// A service goes on if its output is closed, or full.
-fn announce(addresses: &[(&str, Bound)]) {
-    let line = |(what, bound): &(&str, Bound)| format!("{what} {}", bound.address());
+fn announce(addresses: &[(&str, Listening)]) {
+    let line = |(what, it): &(&str, Listening)| format!("{what} {}", it.address);
     let lines = Vec::from_iter(addresses.iter().map(line));
     spawn_blocking(move || {
         for line in lines {
@@ -142,30 +173,6 @@ fn announce(addresses: &[(&str, Bound)]) {
             }
         }
     });
-}
-
-async fn reload_at_each(mut hangups: Signal, service: Arc<impl Service>) {
-    while hangups.recv().await.is_some() {
-        let service = service.clone();
-        let outcome = spawn_blocking(move || service.reload().map(|()| pipes(&*service))).await;
-        match outcome.unwrap_or_else(|died| Err(died.into())) {
-            Ok(pipes) if pipes.is_empty() => tracing::info!("reloaded the files"),
-            Ok(pipes) => tracing::warn!(
-                "reloaded the files except {pipes}: a pipe is read only once, so its old contents stay"
-            ),
-            Err(error) => {
-                metrics::counter!(status::RELOAD_FAILURES).increment(1);
-                tracing::error!("cannot reload, so the old settings stay: {error:#}");
-            }
-        }
-    }
-}
-
-/// The names of those files that cannot be read again.
-fn pipes(service: &impl Service) -> String {
-    let paths = BTreeSet::from_iter(service.paths()).into_iter();
-    let pipes = paths.filter(|path| path.as_os_str() == "-" || !path.is_file());
-    Vec::from_iter(pipes.map(|path| path.display().to_string())).join(", ")
 }
 
 struct StopSignals {

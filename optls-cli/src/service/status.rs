@@ -7,7 +7,7 @@ use anyhow::Result;
 use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::routing::get;
-use metrics::{counter, describe_counter, describe_gauge};
+use metrics::{counter, describe_counter, describe_gauge, gauge};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use rustls_optls::Socket;
 use rustls_optls::net::{Port, read_proxy_header};
@@ -21,6 +21,8 @@ pub const OPEN: &str = "optls_connections_open";
 pub const CONNECTIONS: &str = "optls_connections_total";
 pub const FAILURES: &str = "optls_connection_failures_total";
 pub const RELOAD_FAILURES: &str = "optls_reload_failures_total";
+pub const RELOADED: &str = "optls_last_reload_successful";
+pub const EXPIRY: &str = "optls_certificate_expiry_timestamp_seconds";
 
 const MAX_CLIENTS: usize = 12;
 /// Samples pile up until they are put into their buckets.
@@ -35,6 +37,11 @@ pub fn start_recording() -> Result<PrometheusHandle> {
     let exporter = PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS)?;
     let recorder = exporter.install_recorder()?;
     describe_gauge!(OPEN, "Connections that are open");
+    describe_gauge!(
+        RELOADED,
+        "0 while the files on disk are refused, and else 1"
+    );
+    gauge!(RELOADED).set(1);
     for (name, help) in [
         (CONNECTIONS, "Connections that were taken up"),
         (
@@ -60,17 +67,22 @@ pub fn start_recording() -> Result<PrometheusHandle> {
     Ok(recorder)
 }
 
-pub async fn serve(
+pub async fn serve<Checking: Future<Output = Result<()>> + Send>(
     mut port: Port,
     scrape: impl Fn() -> String + Clone + Send + Sync + 'static,
+    check_health: impl Fn() -> Checking + Clone + Send + Sync + 'static,
     stopping: CancellationToken,
 ) {
     let format = (header::CONTENT_TYPE, "text/plain; version=0.0.4");
     let metrics = async move || ([format], scrape());
     let stopped = stopping.clone();
-    let health = async move || match stopped.is_cancelled() {
-        false => (StatusCode::OK, "ok\n"),
-        true => (StatusCode::SERVICE_UNAVAILABLE, "stopping\n"),
+    let health = async move || {
+        let problem = match check_health().await {
+            _ if stopped.is_cancelled() => "stopping\n".into(),
+            Ok(()) => return (StatusCode::OK, "ok\n".into()),
+            Err(problem) => format!("{problem:#}\n"),
+        };
+        (StatusCode::SERVICE_UNAVAILABLE, problem)
     };
     let app = Router::new()
         .route("/metrics", get(metrics))

@@ -109,8 +109,8 @@ fn wrong_files_and_arguments_are_explained() {
         ),
         (
             "serve --cert cert.pem --key key.pem --listen 8443",
-            1,
-            "cannot listen on 8443",
+            2,
+            "expected HOST:PORT",
         ),
         ("connect localhost --ca ca.pem", 2, "HOST:PORT"),
         ("connect localhost:1", 2, "--ca"),

@@ -3,6 +3,7 @@
 mod connect;
 mod cuts;
 mod forwarding;
+mod health;
 mod limits;
 mod metrics;
 mod mike;
@@ -11,4 +12,7 @@ mod proxy;
 mod reload;
 mod roots;
 mod signals;
+mod sockets;
+mod stdio;
 mod support;
+mod watching;

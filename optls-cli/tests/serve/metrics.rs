@@ -79,6 +79,7 @@ fn a_successor_takes_both_ports_while_the_old_process_drains() {
 
     let _new = serve(&old.address, &status);
     assert!(http_get(&status, "/health").starts_with("HTTP/1.0 200"));
+    let _probe = backend.accept();
     backend.open(&tunnel);
     talk(&mut open);
 }

@@ -4,11 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::time::{Duration, SystemTime};
 
-use optls_files::to_pem;
 use rustix::process::Signal;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
-use rustls_pq::{CertificateInfo, Leaf, Validity};
+use rustls_pq::Leaf;
 
 use crate::support::*;
 
@@ -219,17 +216,6 @@ fn a_tunnel_refuses_an_older_list() {
     assert!(reload(&tunnel).contains("the old settings stay"));
     read_to_reset(&mut tunnel.dial());
     tunnel.logs("Revoked");
-}
-
-/// Replaces the certificate `name` by one for the same key that expires at `end`.
-fn reissue(folder: &Folder, name: &str, leaf: Leaf, end: SystemTime) {
-    let old = CertificateDer::from_pem_file(folder.path(name)).unwrap();
-    let key = CertificateInfo::from_der(&old).unwrap().public_key.der;
-    let validity = Validity::between(end - Duration::from_hours(1), end).unwrap();
-    let chain = folder
-        .authority()
-        .issue(&leaf.with_validity(validity), &key);
-    fs::write(folder.path(name), to_pem("CERTIFICATE", &chain.unwrap()[0])).unwrap();
 }
 
 #[test]

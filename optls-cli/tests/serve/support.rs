@@ -1,25 +1,29 @@
 //! What the tests share.
 
+use std::fs;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
+use optls_files::to_pem;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConnection, StreamOwned};
 use rustls_optls::{Connector, Trust};
-use rustls_pq::{Authority, SigningKey};
+use rustls_pq::{Authority, CertificateInfo, Leaf, SigningKey, Validity};
 use socket2::{Domain, Socket, Type};
 use tempfile::TempDir;
 
 pub const OPTLS: &str = env!("CARGO_BIN_EXE_optls");
-pub const SERVE: &str = "serve --cert cert.pem --key key.pem --listen 127.0.0.1:0 --timeout 5m";
+/// A reload that no test asked for would leave an unexpected line in the log.
+pub const SERVE: &str =
+    "serve --cert cert.pem --key key.pem --listen 127.0.0.1:0 --timeout 5m --no-watch";
 /// Ends a test that would hang, and outlasts a busy machine.
 pub const LONG: Duration = Duration::from_mins(2);
 
@@ -77,8 +81,7 @@ impl Folder {
     }
 
     pub fn tunnel(&self, server: &Service, options: &str) -> Service {
-        let flags =
-            "--name localhost --ca ca.pem --set ctidh-512 --listen 127.0.0.1:0 --timeout 5m";
+        let flags = "--name localhost --ca ca.pem --set ctidh-512 --listen 127.0.0.1:0 --timeout 5m --no-watch";
         self.start(&format!("tunnel {} {flags} {options}", server.address))
     }
 
@@ -170,6 +173,11 @@ impl Service {
         seen
     }
 
+    /// The lines of the log that have come and were not yet looked at.
+    pub fn unread_log(&self) -> Vec<String> {
+        self.log.try_iter().collect()
+    }
+
     pub fn connect(&self, options: &str) -> String {
         let (_, port) = self.address.split_once(':').unwrap();
         format!("connect localhost:{port} --timeout 5m {options}")
@@ -237,6 +245,17 @@ impl Backend {
         talk(&mut ends);
         ends
     }
+}
+
+/// Replaces the certificate `name` by one for the same key that expires at `end`.
+pub fn reissue(folder: &Folder, name: &str, leaf: Leaf, end: SystemTime) {
+    let old = CertificateDer::from_pem_file(folder.path(name)).unwrap();
+    let key = CertificateInfo::from_der(&old).unwrap().public_key.der;
+    let validity = Validity::between(end - Duration::from_hours(1), end).unwrap();
+    let chain = folder
+        .authority()
+        .issue(&leaf.with_validity(validity), &key);
+    fs::write(folder.path(name), to_pem("CERTIFICATE", &chain.unwrap()[0])).unwrap();
 }
 
 pub fn secure(connector: &Connector, socket: TcpStream) -> Secure {

@@ -65,6 +65,7 @@ struct State {
     unfinished: Crowd,
     established: Crowd,
     spares: Spares,
+    arrivals: u64,
 }
 
 impl Connections {
@@ -80,18 +81,18 @@ impl Connections {
         self.state().count()
     }
 
+    /// How many have been accepted so far.
+    pub fn arrivals(&self) -> u64 {
+        self.state().arrivals
+    }
+
     /// Waits until none is open.
     pub async fn until_none(&self) {
         self.until(|| self.count() == 0).await;
     }
 
-    pub(super) fn vacancies(&self) -> usize {
-        let state = self.state();
-        state.limits.open.saturating_sub(state.count())
-    }
-
     pub(super) async fn until_vacant(&self) {
-        self.until(|| self.vacancies() > 0).await;
+        self.until(|| self.state().has_vacancy()).await;
     }
 
     /// Runs `open` while a spare file is free. `None` if there is no spare.
@@ -104,6 +105,7 @@ impl Connections {
 
     pub(super) fn add(&self, newcomer: &Arc<Entry>) {
         let mut state = self.state();
+        state.arrivals += 1;
         let lacking = state.refill_spares();
         let why = if state.unfinished.len() >= state.limits.unfinished {
             Some("too many handshakes are unfinished")
@@ -215,6 +217,10 @@ impl Connections {
 impl State {
     fn count(&self) -> usize {
         self.unfinished.len() + self.established.len()
+    }
+
+    fn has_vacancy(&self) -> bool {
+        self.count() < self.limits.open
     }
 
     /// Returns how many spares are lacking.

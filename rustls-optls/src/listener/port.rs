@@ -1,5 +1,6 @@
 //! The loop that accepts connections, within limits and until it is told to stop.
 
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::io;
 use std::net::SocketAddr;
@@ -26,7 +27,8 @@ pub struct Port {
     /// `None` once it has stopped.
     listening: Option<Listening>,
     /// What the kernel had completed by then, and would otherwise have reset.
-    leftovers: Vec<Socket>,
+    leftovers: VecDeque<(Stream, Ends)>,
+    max_leftovers: usize,
     connections: Connections,
     stopping: CancellationToken,
 }
@@ -46,10 +48,16 @@ impl Port {
     fn new(listening: Listening, stopping: CancellationToken) -> Self {
         Self {
             listening: Some(listening),
-            leftovers: Vec::new(),
+            leftovers: VecDeque::new(),
+            max_leftovers: MAX_LEFTOVERS,
             connections: Connections::default(),
             stopping,
         }
+    }
+
+    /// For a socket that another process holds open: when this port stops, those who wait are left to a successor.
+    pub fn leave_backlog(&mut self) {
+        self.max_leftovers = 0;
     }
 
     /// Its open connections, and their limits.
@@ -64,12 +72,19 @@ impl Port {
             if let Some(socket) = accepting.await {
                 return Some(socket);
             }
-            let count = self.connections.vacancies().min(MAX_LEFTOVERS);
-            let waiting = (0..count).map_while(|_| listening.try_accept().ok());
-            self.leftovers = waiting.map(|arrival| self.register(arrival)).collect();
+            let waiting = (0..self.max_leftovers).map_while(|_| listening.try_accept().ok());
+            self.leftovers = waiting.collect();
             self.listening = None;
+            // If the process ends before their turn, they must not see an empty reply.
+            for (stream, _) in &self.leftovers {
+                let _ = stream.raw().set_linger(Some(Duration::ZERO));
+            }
         }
-        self.leftovers.pop()
+        self.leftovers.front()?;
+        self.connections.until_vacant().await;
+        let arrival = self.leftovers.pop_front()?;
+        let _ = arrival.0.raw().set_linger(None);
+        Some(self.register(arrival))
     }
 
     pub(super) fn stopping(&self) -> &CancellationToken {

@@ -3,9 +3,8 @@
 mod proxy;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use axum::Router;
@@ -15,8 +14,9 @@ use tokio::io::AsyncWriteExt;
 use tokio_util::sync::CancellationToken;
 
 use crate::endpoint::{self, Address, ServerArgs, ServerState, socket};
+use crate::service::health::NextHop;
 use crate::service::relay::{self, Session};
-use crate::service::{self, CONNECT_TIMEOUT, Service, ServiceArgs, http};
+use crate::service::{self, CONNECT_TIMEOUT, ListenAddress, Service, ServiceArgs, http};
 use proxy::ProxyVersion;
 
 const PAGE_PROTOCOLS: [&str; 2] = ["h2", "http/1.1"];
@@ -29,14 +29,13 @@ Example:
   optls serve --cert pki/cert.pem --key pki/key.pem --listen 127.0.0.1:8443
   optls serve --cert pki/cert.pem --key pki/key.pem --forward 127.0.0.1:6379
 
-SIGHUP reloads the files. SIGTERM stops accepting, and lets open connections finish.
+The files are reloaded when they change, and at SIGHUP.
+SIGTERM stops accepting, and lets open connections finish.
 Traffic secrets are appended to the file that SSLKEYLOGFILE names, if it is set.")]
 pub struct Args {
-    #[command(flatten)]
-    server: ServerArgs,
-    /// Where to listen, or unix:PATH; port 0 picks a free one
-    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8443")]
-    listen: Address,
+    /// Where to listen, or unix:PATH, or systemd:NAME; port 0 picks a free one
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8443", value_parser = ListenAddress::parse)]
+    listen: ListenAddress,
     /// Pass each connection on to this plain service, or to unix:PATH
     #[arg(long, value_name = "HOST:PORT", value_parser = Address::remote)]
     forward: Option<Address>,
@@ -53,19 +52,22 @@ pub struct Args {
     #[arg(long, value_name = "VERSION", num_args = 0..=1, default_missing_value = "v2", requires = "forward")]
     send_proxy: Option<ProxyVersion>,
     /// How long a client of the page may take for its first request [default: 10s]
-    #[arg(long, value_name = "TIME", conflicts_with = "forward", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", conflicts_with = "forward", value_parser = humantime::parse_duration, help_heading = service::HEADING)]
     header_timeout: Option<Duration>,
     /// Beyond this many unfinished handshakes, each new connection displaces one of them
-    #[arg(long, value_name = "N", default_value = "1024")]
+    #[arg(long, value_name = "N", default_value = "1024", help_heading = service::HEADING)]
     max_handshakes: NonZeroUsize,
     #[command(flatten)]
     service: ServiceArgs,
+    #[command(flatten)]
+    server: ServerArgs,
 }
 
 struct Server {
     args: Arc<Args>,
     state: ServerState,
     connections: ListenerHandle,
+    backend: Option<NextHop>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -74,12 +76,13 @@ pub fn run(args: Args) -> Result<()> {
         Some(_) => (args.alpn.clone(), 2),
         None => (PAGE_PROTOCOLS.map(String::from).into(), 1),
     };
-    let process = args.service.start()?;
+    let process = args.service.start(&args.listen, args.server.paths())?;
     let state = args.server.load(protocols)?;
     let room = args.service.room(files_each, args.max_handshakes.get())?;
     let is_open = args.forward.is_some() && !args.server.verifies_clients() && !args.allow_anyone;
     let risk = is_open.then_some("use the service, since there is no --client-ca");
-    process.run(&args.listen, risk, |port, stopping| {
+    let header = args.send_proxy.map_or(&[][..], ProxyVersion::local_header);
+    process.run(risk, |port, stopping| {
         let listener = Listener::on(port, state.acceptor.clone())
             .proxy_protocol(args.accept_proxy)
             .max_handshakes(room.handshakes)
@@ -88,6 +91,7 @@ pub fn run(args: Args) -> Result<()> {
             args: args.clone(),
             state,
             connections: listener.handle(),
+            backend: (args.forward.clone()).map(|address| NextHop::new(address, header)),
         });
         (server.clone(), server.accept_all(listener, stopping))
     })
@@ -168,11 +172,18 @@ impl Service for Server {
         Ok(())
     }
 
-    fn paths(&self) -> Vec<&PathBuf> {
-        self.args.server.paths()
+    fn expiry(&self) -> Option<SystemTime> {
+        self.state.expiry.get()
+    }
+
+    fn next_hop(&self) -> Option<&NextHop> {
+        self.backend.as_ref()
     }
 
     fn record_metrics(&self) {
         self.state.acceptor.record_metrics();
+        if let Some(expiry) = self.expiry() {
+            service::record_server_expiry(expiry);
+        }
     }
 }

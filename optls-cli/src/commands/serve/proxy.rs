@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use rustls::ProtocolVersion;
 use rustls_optls::Peer;
 
+const V1_UNKNOWN: &str = "PROXY UNKNOWN\r\n";
+const V2_LOCAL_HEADER: &[u8] = b"\r\n\r\n\0\r\nQUIT\n\x20\0\0\0";
 const V2_START: &[u8] = b"\r\n\r\n\0\r\nQUIT\n";
 /// Under the other command, LOCAL, a receiver would discard the client's name too.
 const V2_PROXY: u8 = 0x21;
@@ -37,6 +39,14 @@ enum Addresses {
 }
 
 impl ProxyVersion {
+    /// The header of a connection that has no client, such as a health check.
+    pub fn local_header(self) -> &'static [u8] {
+        match self {
+            Self::V1 => V1_UNKNOWN.as_bytes(),
+            Self::V2 => V2_LOCAL_HEADER,
+        }
+    }
+
     pub fn header(
         self,
         peer: &Peer,
@@ -59,7 +69,7 @@ impl ProxyVersion {
 
 fn v1(addresses: Addresses, [from, to]: [u16; 2]) -> String {
     match addresses {
-        Addresses::Unknown => "PROXY UNKNOWN\r\n".into(),
+        Addresses::Unknown => V1_UNKNOWN.into(),
         Addresses::V4([client, server]) => format!("PROXY TCP4 {client} {server} {from} {to}\r\n"),
         Addresses::V6(both) => {
             let [client, server] = both.map(in_hexadecimal);

@@ -1,22 +1,23 @@
 //! `optls tunnel`: accepts plain connections, and carries each over OPTLS.
 
 mod servers;
+mod stdio;
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use rustls::pki_types::ServerName;
 use rustls_optls::net::Port;
 use rustls_optls::tokio_rustls::client::TlsStream;
-use rustls_optls::{Connector, Error, Socket};
+use rustls_optls::{Connector, Error, Identity, Socket};
 use tokio::time::sleep;
 
-use crate::endpoint::{self, Address, ClientArgs, socket};
+use crate::endpoint::{self, ClientArgs, Expiry, socket};
+use crate::service::health::NextHop;
 use crate::service::relay::{self, Session};
-use crate::service::{self, CONNECT_TIMEOUT, Service, ServiceArgs};
+use crate::service::{self, CONNECT_TIMEOUT, ListenAddress, Service, ServiceArgs};
 use servers::{Server, Servers};
 
 /// However slow the first handshake is, a burst gains by waiting for its tickets.
@@ -25,21 +26,35 @@ const TICKET_WAIT: Duration = Duration::from_mins(1);
 const RETRY_MILLISECONDS: [u64; 7] = [10, 50, 200, 500, 1000, 2000, 4000];
 /// How many of those tries a server gets that closes without a word, as in a restart.
 const RETRIES_AFTER_CLOSE: usize = 3;
+const ONLY_FOR_LISTENING: [&str; 9] = [
+    "listen",
+    "allow_anyone",
+    "max_connections",
+    "grace_period",
+    "metrics",
+    "no_watch",
+    "reuse_port",
+    "socket_mode",
+    "socket_group",
+];
 
 /// Accept plain connections, and carry each to a server over OPTLS
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   optls tunnel db.example.com:8443 --ca ca.pem --listen 127.0.0.1:6379
+  ssh -o ProxyCommand='optls tunnel %h:8443 --ca ca.pem --stdio' example.com
 
-SIGHUP reloads the files. SIGTERM stops accepting, and lets open connections finish.
+The files are reloaded when they change, and at SIGHUP.
+SIGTERM stops accepting, and lets open connections finish.
 Traffic secrets are appended to the file that SSLKEYLOGFILE names, if it is set.")]
 pub struct Args {
-    #[command(flatten)]
-    client: ClientArgs,
-    /// Where to listen, or unix:PATH; port 0 picks a free one
-    #[arg(long, value_name = "HOST:PORT")]
-    listen: Address,
+    /// Where to listen, or unix:PATH, or systemd:NAME; port 0 picks a free one
+    #[arg(long, value_name = "HOST:PORT", value_parser = ListenAddress::parse, required_unless_present = "stdio")]
+    listen: Option<ListenAddress>,
+    /// Carry one connection, from standard input and to standard output
+    #[arg(long, conflicts_with_all = ONLY_FOR_LISTENING)]
+    stdio: bool,
     /// Lend --cert to whoever reaches --listen, even if that is not loopback
     #[arg(long)]
     allow_anyone: bool,
@@ -51,6 +66,8 @@ pub struct Args {
     timeout: Option<Duration>,
     #[command(flatten)]
     service: ServiceArgs,
+    #[command(flatten)]
+    client: ClientArgs,
 }
 
 struct Tunnel {
@@ -58,19 +75,37 @@ struct Tunnel {
     name: ServerName<'static>,
     connector: Connector,
     servers: Servers,
+    next_hop: NextHop,
+    expiry: Expiry,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let process = args.service.start()?;
+    let Some(listen) = &args.listen else {
+        return carry_stdio(args);
+    };
+    let process = args.service.start(listen, args.client.paths())?;
     let tunnel = Arc::new(Tunnel::new(args)?);
     let args = &tunnel.args;
     let room = args.service.room(2, 0)?;
     let lends_certificate = args.client.has_certificate() && !args.allow_anyone;
     let risk = lends_certificate.then_some("use this tunnel's certificate");
-    process.run(&args.listen, risk, |port, _| {
+    process.run(risk, |port, _| {
         (port.connections()).limit(|limits| limits.open = room.connections.get());
         (tunnel.clone(), tunnel.clone().accept_all(port))
     })
+}
+
+/// Signals keep their default, since ssh ends its proxy with SIGHUP.
+fn carry_stdio(args: Args) -> Result<()> {
+    stdio::check_files(&args.client.paths())?;
+    let tunnel = Tunnel::new(args)?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(stdio::run(async |plain| tunnel.carry(&plain).await));
+    // A thread may still wait for input.
+    runtime.shutdown_background();
+    outcome
 }
 
 impl Tunnel {
@@ -78,8 +113,10 @@ impl Tunnel {
         let name = args.client.name()?;
         let files = args.client.read_files()?;
         let fallback = files.fallback.clone();
+        let expiry = Expiry::new(files.identity.as_ref().map(Identity::expires));
         let mut builder = (args.client.builder(files))
             .alpn_protocols(args.alpn.clone())
+            .background_refill(!args.stdio)
             .wait_for_tickets(TICKET_WAIT);
         if let Some(timeout) = args.timeout {
             builder = builder.handshake_timeout(timeout);
@@ -87,6 +124,8 @@ impl Tunnel {
         let connector = builder.build()?;
         Ok(Self {
             servers: Servers::new(connector.clone(), name.clone(), fallback),
+            next_hop: NextHop::new(args.client.server.clone(), &[]),
+            expiry,
             args,
             name,
             connector,
@@ -159,7 +198,9 @@ fn may_pass(error: &Error, retries: usize) -> bool {
 impl Service for Tunnel {
     fn reload(&self) -> Result<()> {
         let files = self.args.client.read_files()?;
+        let expiry = files.identity.as_ref().map(Identity::expires);
         self.connector.reload(files.trust, files.identity)?;
+        self.expiry.set(expiry);
         if let Some(verifier) = &files.fallback {
             self.connector.replace_fallback(verifier.clone());
         }
@@ -167,8 +208,12 @@ impl Service for Tunnel {
         Ok(())
     }
 
-    fn paths(&self) -> Vec<&PathBuf> {
-        self.args.client.paths()
+    fn expiry(&self) -> Option<SystemTime> {
+        self.expiry.get()
+    }
+
+    fn next_hop(&self) -> Option<&NextHop> {
+        Some(&self.next_hop)
     }
 
     fn record_metrics(&self) {
