@@ -17,6 +17,8 @@ use crate::suite::{Exchange, Suite};
 const BASE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A handshake has up to six computations in a row, which may run on machines five times slower than ours.
 const OWN_DERIVATIONS: u32 = 30;
+/// A key takes up to two derivations, on such a machine.
+const KEY_DERIVATIONS: u32 = 10;
 /// A server's queue of 128, where each handshake has two.
 const QUEUED_DERIVATIONS: u32 = 256;
 const MAX_QUEUE_TIME: Duration = Duration::from_secs(50);
@@ -81,6 +83,12 @@ impl Settings {
         let queue = MAX_QUEUE_TIME.min(QUEUED_DERIVATIONS * set.cost());
         self.timeout
             .unwrap_or(BASE_TIMEOUT + queue + OWN_DERIVATIONS * set.cost())
+    }
+
+    /// How long a server waits for a hello. A client may connect first, and only then make its key of `set`.
+    pub(crate) fn hello_timeout(&self, set: Set) -> Duration {
+        self.timeout
+            .unwrap_or(BASE_TIMEOUT + KEY_DERIVATIONS * set.cost())
     }
 
     pub(crate) fn for_pools(&self) -> PoolSettings {

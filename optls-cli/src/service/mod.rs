@@ -29,7 +29,7 @@ pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 #[command(next_help_heading = HEADING)]
 pub struct ServiceArgs {
-    /// Beyond this many connections, a new one waits for a place
+    /// Beyond this many connections, a new one waits, or displaces one of a source that holds more
     #[arg(long, value_name = "N", default_value = "4096")]
     max_connections: NonZeroUsize,
     /// Close a connection that is silent this long, or never with 0 [default: never; 30s for the page]

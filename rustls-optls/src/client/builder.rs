@@ -88,12 +88,12 @@ impl ConnectorBuilder {
 
     /// Sets how long a connection without a ticket may wait for one from another handshake with the same server.
     ///
-    /// Many connections that start together then cost one full handshake, and the rest are resumed. The wait ends early
-    /// if the other handshakes fail or bring no tickets.
+    /// Many connections that start together then cost one full handshake, and the rest are resumed. Each handshake that
+    /// fails lets one more connection start.
     ///
-    /// The wait comes before the [deadline](Self::handshake_timeout) starts, and is at most half as long. The default
-    /// is 2 s, and zero turns it off. Blocking connections never wait. Under
-    /// [`connect_with`](Connector::connect_with), the time counts only while no connection gets a ticket.
+    /// The default is 2 s, and zero turns it off. More than 5 s count as 5, since a server waits only 10 s for a hello.
+    /// Under [`connect_with`](Connector::connect_with), the time counts only while no connection starts. Blocking
+    /// connections never wait.
     pub fn wait_for_tickets(mut self, limit: Duration) -> Self {
         self.ticket_wait = limit;
         self

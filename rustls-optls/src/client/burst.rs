@@ -14,7 +14,7 @@ use std::time::Duration;
 use rustls::pki_types::ServerName;
 use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite};
 use tokio::sync::Notify;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use tokio_rustls::client::TlsStream;
 
 use crate::error::Error;
@@ -26,6 +26,8 @@ const MAX_SERVERS: usize = 256;
 const SCOUTS: usize = 2;
 /// How many resume at once after that, which stays below what a server takes.
 const MAX_UNDER_WAY: usize = 128;
+/// How many full handshakes run at once with a server that gives no tickets. It queues that many of one client.
+const MAX_FULL: usize = 32;
 
 pub(super) struct Bursts {
     max_wait: Duration,
@@ -44,7 +46,7 @@ pub(super) enum Socket {
 /// A handshake under way, which others may wait for until this is dropped.
 pub(super) struct Turn {
     burst: Arc<Burst>,
-    generation: u64,
+    start: Instant,
     patience: Duration,
     has_succeeded: bool,
 }
@@ -60,11 +62,11 @@ struct Burst {
 
 #[derive(Default)]
 struct State {
-    /// Rises when waiting has failed. All who wait then start at once, and not one after another.
-    generation: u64,
-    /// The unfinished handshakes of this generation. Nobody waits for older ones.
     under_way: usize,
     waiting: usize,
+    /// How many handshakes of this burst have failed since the last success. Each lets one more start, so that one
+    /// failure starts no stampede, and a server that is down is soon found out by all.
+    failures: usize,
     /// The last handshake of this burst has succeeded, so the tickets are good.
     is_proven: bool,
     /// No ticket came of a full handshake when one was last awaited, and none has been seen since.
@@ -94,11 +96,13 @@ impl Bursts {
             Socket::Open => timeout(self.max_wait, in_line).await.ok().flatten(),
             Socket::Unopened => in_line.await,
         };
-        let (generation, ticket) =
-            started.unwrap_or_else(|| (lock(&burst.state).start(), take_ticket()));
+        let ticket = started.unwrap_or_else(|| {
+            lock(&burst.state).under_way += 1;
+            take_ticket()
+        });
         let turn = Turn {
             burst: burst.clone(),
-            generation,
+            start: Instant::now(),
             // The rest of the waiters' time is for the handshake itself.
             patience: self.max_wait / 4,
             has_succeeded: false,
@@ -121,11 +125,13 @@ impl Turn {
         mut self,
         stream: &mut TlsStream<IO>,
     ) -> Result<(), Error> {
-        if lock(&self.burst.state).waiting > 0 {
+        if lock(&self.burst.state).awaits_tickets() {
             let negotiated = Negotiated::from(stream.get_ref().1);
             // The tickets of a fallback are not kept.
             let is_optls = negotiated.suite.is_some();
-            if is_optls && let Ok(read) = timeout(self.patience, read_tickets(stream)).await {
+            // They take a round trip and perhaps a derivation, as the handshake did.
+            let patience = self.patience + self.start.elapsed();
+            if is_optls && let Ok(read) = timeout(patience, read_tickets(stream)).await {
                 read?;
             }
             let gives_tickets = negotiated.resumed || (is_optls && has_tickets(stream));
@@ -139,76 +145,69 @@ impl Turn {
 impl Drop for Turn {
     fn drop(&mut self) {
         let mut state = lock(&self.burst.state);
-        if state.generation != self.generation {
-            return;
-        }
         state.under_way -= 1;
-        if !self.has_succeeded && !state.is_proven {
-            state.generation += 1;
-            state.under_way = 0;
-        }
         let goes_on = state.under_way + state.waiting > 0;
-        state.is_proven = self.has_succeeded && goes_on;
+        state.is_proven = goes_on && self.has_succeeded;
+        state.failures = if goes_on && !self.has_succeeded {
+            state.failures + 1
+        } else {
+            0
+        };
         self.burst.turn_ended.notify_one();
     }
 }
 
 impl State {
-    /// Counts a new handshake, and returns its generation.
-    fn start(&mut self) -> u64 {
-        self.under_way += 1;
-        self.generation
-    }
-}
-
-struct Waiter<'a> {
-    burst: &'a Burst,
-    generation: u64,
-}
-
-impl<'a> Waiter<'a> {
-    fn new(burst: &'a Burst) -> Self {
-        let mut state = lock(&burst.state);
-        state.waiting += 1;
-        let generation = state.generation;
-        Self { burst, generation }
+    fn awaits_tickets(&self) -> bool {
+        self.waiting > 0 && !self.gives_no_tickets
     }
 
-    async fn wait<Ticket>(
-        &self,
-        take_ticket: impl Fn() -> Option<Ticket>,
-    ) -> (u64, Option<Ticket>) {
-        loop {
-            if let Some(started) = self.try_start(&take_ticket) {
-                return started;
-            }
-            self.burst.turn_ended.notified().await;
-        }
-    }
-
+    /// Counts a new handshake and returns its ticket, unless it should wait.
     fn try_start<Ticket>(
-        &self,
+        &mut self,
         take_ticket: impl Fn() -> Option<Ticket>,
-    ) -> Option<(u64, Option<Ticket>)> {
-        let mut state = lock(&self.burst.state);
-        let is_futile =
-            state.under_way == 0 || state.gives_no_tickets || state.generation != self.generation;
-        let room = if state.is_proven {
+    ) -> Option<Option<Ticket>> {
+        let max_full = if self.gives_no_tickets { MAX_FULL } else { 1 };
+        let max_resumed = if self.is_proven {
             MAX_UNDER_WAY
         } else {
             SCOUTS
         };
-        let ticket = (is_futile || state.under_way < room)
-            .then(take_ticket)
-            .flatten();
-        state.gives_no_tickets &= ticket.is_none();
-        (is_futile || ticket.is_some()).then(|| (state.start(), ticket))
+        let may_be_full = self.under_way < max_full + self.failures;
+        let may_resume = may_be_full || self.under_way < max_resumed;
+        let ticket = may_resume.then(take_ticket).flatten();
+        if ticket.is_some() {
+            self.gives_no_tickets = false;
+        } else if !may_be_full {
+            return None;
+        }
+        self.under_way += 1;
+        Some(ticket)
+    }
+}
+
+/// A connection that counts as waiting until this is dropped.
+struct Waiter<'a>(&'a Burst);
+
+impl<'a> Waiter<'a> {
+    fn new(burst: &'a Burst) -> Self {
+        lock(&burst.state).waiting += 1;
+        Self(burst)
+    }
+
+    async fn wait<Ticket>(&self, take_ticket: impl Fn() -> Option<Ticket>) -> Option<Ticket> {
+        loop {
+            if let Some(ticket) = lock(&self.0.state).try_start(&take_ticket) {
+                return ticket;
+            }
+            self.0.turn_ended.notified().await;
+        }
     }
 }
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
-        lock(&self.burst.state).waiting -= 1;
+        lock(&self.0.state).waiting -= 1;
     }
 }
 

@@ -26,7 +26,7 @@ use crate::error::Error;
 use crate::events::{Event, Phase};
 use crate::hooks::{self, Claimant, Peer, Progress, feed};
 use crate::negotiated::Negotiated;
-use crate::nike::{Secret, Set};
+use crate::nike::Secret;
 use crate::records::messages::Message;
 use crate::suite::{Note, OwnShare, PeerShare, kem_error};
 
@@ -53,7 +53,7 @@ pub(super) struct Answer {
 impl<T: Transport> Handshake<T> {
     pub fn new(server: Arc<Server>, source: Option<IpAddr>, transport: T) -> Self {
         let settings = server.settings.clone();
-        let timeout = settings.timeout(Set::X25519);
+        let timeout = settings.hello_timeout(server.policy().slowest_set());
         Self {
             driver: Driver::new(transport, settings, timeout),
             outbox: Outbox::default(),

@@ -9,7 +9,7 @@ use rustls::server::danger::ClientCertVerifier;
 use rustls::{CertificateError, ServerConfig};
 
 use super::tickets::NoTickets;
-use crate::nike::PublicKey;
+use crate::nike::{PublicKey, Set};
 use crate::pki::identity::{Identity, certified_key};
 use crate::settings::Settings;
 use crate::{ConfigError, Error, Suite, Trust};
@@ -66,6 +66,11 @@ impl Policy {
             config.send_tls13_tickets = 0;
         }
         Some(config)
+    }
+
+    pub fn slowest_set(&self) -> Set {
+        let sets = self.credentials.iter().map(Identity::set);
+        sets.max_by_key(|set| set.cost()).unwrap_or(Set::X25519)
     }
 
     /// The suites that a client can get.
@@ -144,12 +149,11 @@ impl ClientPolicy {
         chain: &[CertificateDer<'_>],
         time: UnixTime,
     ) -> Result<(), Error> {
-        const REVOKED: rustls::Error = rustls::Error::InvalidCertificate(CertificateError::Revoked);
         match chain {
             [] if self.mandatory => Err(rustls::Error::NoCertificatesPresented.into()),
             [] => Ok(()),
             _ => match self.verify(chain, time) {
-                Err(Error::Tls(error)) if error == REVOKED => Err(error.into()),
+                Err(Error::Tls(error)) if is_about_revocation(&error) => Err(error.into()),
                 _ => self.authorize(chain),
             },
         }
@@ -164,6 +168,18 @@ impl ClientPolicy {
             && (authorize.as_ref()).is_none_or(|admits| admits(&chain[0]));
         admitted.then_some(()).ok_or(Error::NotAuthorized)
     }
+}
+
+/// Whether a chain that leads to our roots is revoked, or might be for all that our lists tell.
+fn is_about_revocation(error: &rustls::Error) -> bool {
+    use CertificateError::{ExpiredRevocationListContext, Revoked, UnknownRevocationStatus};
+    matches!(
+        error,
+        rustls::Error::InvalidCertRevocationList(_)
+            | rustls::Error::InvalidCertificate(
+                Revoked | UnknownRevocationStatus | ExpiredRevocationListContext { .. }
+            )
+    )
 }
 
 impl fmt::Debug for ClientPolicy {

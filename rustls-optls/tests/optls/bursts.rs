@@ -1,5 +1,7 @@
 //! Many connections to one server at once.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rustls_optls::{Acceptor, Connector, ConnectorBuilder, Error};
@@ -145,6 +147,48 @@ async fn those_that_have_not_dialled_wait_for_as_long_as_the_line_moves() {
     assert_eq!(connector.stats().full, 1);
 }
 
+/// Connects `count` times at once. The attempts are numbered from 0.
+async fn served_of(connector: &Connector, count: usize, gets_through: fn(usize) -> bool) -> usize {
+    let acceptor = classical_server().build().unwrap();
+    let attempts = Arc::new(AtomicUsize::new(0));
+    let mut connections = JoinSet::new();
+    for _ in 0..count {
+        let connector = connector.clone();
+        let acceptor = acceptor.clone();
+        let attempts = attempts.clone();
+        let dial = async move || {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            if !gets_through(attempts.fetch_add(1, Ordering::SeqCst)) {
+                return Err(std::io::ErrorKind::ConnectionRefused.into());
+            }
+            let (near, far) = Link::pair();
+            tokio::spawn(async move { acceptor.accept(far, None).await });
+            Ok(near)
+        };
+        connections.spawn(async move { connector.connect_with(localhost(), dial).await.is_ok() });
+    }
+    connections
+        .join_all()
+        .await
+        .into_iter()
+        .filter(|&served| served)
+        .count()
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_failure_starts_no_stampede_and_a_dead_server_keeps_nobody_waiting() {
+    let connector = classical_client().build().unwrap();
+    assert_eq!(served_of(&connector, 100, |attempt| attempt > 0).await, 99);
+    assert_eq!(connector.stats().full, 2);
+
+    let start = tokio::time::Instant::now();
+    assert_eq!(
+        served_of(&classical_client().build().unwrap(), 1000, |_| false).await,
+        0
+    );
+    assert!(start.elapsed() < Duration::from_secs(11));
+}
+
 #[tokio::test]
 async fn a_reload_keeps_the_tickets_unless_our_certificate_has_changed() {
     let connector = classical_client().build().unwrap();
@@ -180,23 +224,24 @@ async fn a_pooled_client_costs_one_too() {
 }
 
 #[tokio::test]
-async fn when_the_first_fails_all_others_start_at_once() {
+async fn when_the_first_fails_two_others_start() {
     let (first, waiters) = first_and_waiters(&patient().build().unwrap()).await;
     assert!(waiters.iter().all(|waiter| waiter.sent.bytes().is_empty()));
     drop(first.far);
     assert!(first.task.await.unwrap().is_err());
-    all_send_hellos(&waiters).await;
+    all_send_hellos(&waiters[..2]).await;
+    assert!(waiters[2].sent.bytes().is_empty());
 }
 
 #[tokio::test]
 async fn so_they_do_when_it_is_dropped() {
     let (first, waiters) = first_and_waiters(&patient().build().unwrap()).await;
     first.task.abort();
-    all_send_hellos(&waiters).await;
+    all_send_hellos(&waiters[..2]).await;
 }
 
 #[tokio::test]
-async fn and_when_it_stalls() {
+async fn when_it_stalls_all_start() {
     let connector = patient().wait_for_tickets(Duration::from_millis(50));
     let (_first, waiters) = first_and_waiters(&connector.build().unwrap()).await;
     all_send_hellos(&waiters).await;
@@ -249,7 +294,7 @@ async fn a_refusal_that_comes_in_place_of_tickets_is_reported() {
     );
     let refusal = alert(first.task.await.unwrap()).await;
     assert_eq!(refusal, rustls::AlertDescription::CertificateRequired);
-    all_send_hellos(&waiters).await;
+    all_send_hellos(&waiters[..2]).await;
 }
 
 #[tokio::test]

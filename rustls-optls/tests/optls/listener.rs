@@ -339,7 +339,7 @@ async fn clients_of_the_fallback_are_closed_when_they_are_revoked_or_their_root_
         .with_client_cert_verifier(verifier.unwrap())
         .with_cert_resolver(pki::ordinary_server("localhost").cert_resolver);
     let acceptor = server().require_client_certificates(roots(&[&leaving]));
-    let acceptor = acceptor.fallback(fallback).build().unwrap();
+    let acceptor = acceptor.fallback(fallback.clone()).build().unwrap();
     let (mut listener, address) = listen(acceptor.clone()).await;
 
     let clients = [&*pki::CA, &leaving, &pki::CA, &foreign].map(ordinary_client);
@@ -367,4 +367,30 @@ async fn clients_of_the_fallback_are_closed_when_they_are_revoked_or_their_root_
         acceptor.accept(far, None)
     );
     assert!(far.unwrap_err().to_string().contains("Revoked"));
+
+    // Nor does it know that ours is overdue.
+    let days_ago =
+        |days: u64| std::time::SystemTime::now() - std::time::Duration::from_hours(24 * days);
+    let overdue = pki::CA.revoke(
+        &[],
+        None,
+        Validity::between(days_ago(2), days_ago(1)).unwrap(),
+    );
+    let trust = roots(&[])
+        .with_revocation_lists([overdue.unwrap()])
+        .unwrap();
+    let strict = server()
+        .require_client_certificates(trust)
+        .fallback(fallback);
+    let strict = strict.build().unwrap();
+    let (near, far) = link::Link::pair();
+    let (_near, far) = tokio::join!(
+        clients[2].0.connect(localhost(), near),
+        strict.accept(far, None)
+    );
+    assert!(
+        far.unwrap_err()
+            .to_string()
+            .contains("revocation list expired")
+    );
 }

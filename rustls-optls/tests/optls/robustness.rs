@@ -89,7 +89,7 @@ async fn default_deadlines_grow_with_the_set() {
         acceptor.accept(far, None).await,
         Err(Error::TimedOut)
     ));
-    assert!(seconds(start) < 10.1);
+    assert!((10.2..10.5).contains(&seconds(start)));
     assert_eq!(acceptor.stats().timed_out, 1);
 
     let client = Connector::builder(pki::roots())

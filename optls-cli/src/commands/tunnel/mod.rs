@@ -20,8 +20,8 @@ use crate::service::relay::{self, Session};
 use crate::service::{self, CONNECT_TIMEOUT, ListenAddress, Service, ServiceArgs};
 use servers::{Server, Servers};
 
-/// However slow the first handshake is, a burst gains by waiting for its tickets.
-const TICKET_WAIT: Duration = Duration::from_mins(1);
+/// How long a burst waits for a slow first handshake before it starts another.
+const TICKET_WAIT: Duration = Duration::from_secs(5);
 /// The pauses before a handshake is tried again. Nothing of the client's has been sent by then.
 const RETRY_MILLISECONDS: [u64; 7] = [10, 50, 200, 500, 1000, 2000, 4000];
 /// How many of those tries a server gets that closes without a word, as in a restart.
