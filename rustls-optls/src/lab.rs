@@ -17,5 +17,9 @@ pub fn client(connector: &Connector, name: ServerName<'static>) -> Side<ClientCo
 /// A server that waits for a hello.
 pub fn server(acceptor: &Acceptor) -> Side<ServerConnection> {
     let acceptor = acceptor.clone();
-    Side::new(async move |wire| acceptor.handshake(wire, None, None).await)
+    Side::new(async move |wire| {
+        acceptor
+            .handshake(wire, None, None, Default::default())
+            .await
+    })
 }

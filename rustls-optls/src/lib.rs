@@ -50,7 +50,9 @@ pub mod nike;
 #[cfg(feature = "listener")]
 #[doc(hidden)]
 pub mod net {
-    pub use crate::listener::{Connections, Ends, Limits, Port, Throttle, read_proxy_header};
+    pub use crate::listener::{
+        Closure, Connections, Ends, History, Limits, Port, Throttle, read_proxy_header,
+    };
     pub use crate::tcp::connect;
 }
 
@@ -63,7 +65,9 @@ pub use https::{HttpsConnector, HttpsStream, TcpTransport};
 #[cfg(feature = "tonic")]
 pub use listener::GrpcStream;
 #[cfg(feature = "listener")]
-pub use listener::{Listener, ListenerHandle, Peer, Socket};
+pub use listener::{
+    Listener, ListenerHandle, Peer, Socket, Unserved, UnservedCause, UnverifiedClient,
+};
 pub use negotiated::{Authentication, Negotiated};
 pub use nike::{HybridPublicKey, HybridSecretKey, KeyKind, PinnedKey};
 pub use pki::identity::{Identity, check_fallback_chain};

@@ -24,6 +24,10 @@ const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
 /// The resolver's error, or that of the last address to fail.
 pub async fn connect(name: impl ToSocketAddrs) -> io::Result<TcpStream> {
     let mut untried = alternate_families(lookup_host(name).await?).into_iter();
+    if let [only] = untried.as_slice() {
+        // A race would cost a task, and waking a thread for it.
+        return TcpStream::connect(only).await.map(tuned);
+    }
     let mut attempts = JoinSet::new();
     let mut failure = io::Error::new(ErrorKind::NotFound, "the name has no address");
     loop {

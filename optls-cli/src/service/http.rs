@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Result, anyhow};
 use axum::Router;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo};
@@ -13,6 +14,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
+
+use super::access::End;
 
 const MAX_HEADER_LEN: u32 = 16 << 10;
 const MAX_STREAMS: u32 = 8;
@@ -41,7 +44,7 @@ pub async fn serve(
     app: Router,
     timeouts: Timeouts,
     stopping: CancellationToken,
-) {
+) -> Result<End> {
     let mut builder = Builder::new(TokioExecutor::new());
     builder.http1().max_buf_size(MAX_HEADER_LEN as usize);
     (builder.http2())
@@ -58,20 +61,21 @@ pub async fn serve(
     });
     let mut connection = pin!(builder.serve_connection(TokioIo::new(io), app));
     let mut has_asked = false;
-    loop {
+    let end = loop {
         let wait = match has_asked {
             true => timeouts.next_request,
             false => timeouts.first_request,
         };
         tokio::select! {
-            _ = &mut connection => return,
+            outcome = &mut connection => return outcome.map(|()| End::Closed).map_err(|error| anyhow!(error)),
             () = requests.notified() => has_asked = true,
-            () = sleep(wait) => break,
-            () = stopping.cancelled(), if has_asked => break,
+            () = sleep(wait) => break End::Timeout,
+            () = stopping.cancelled(), if has_asked => break End::Shutdown,
         }
-    }
+    };
     if has_asked {
         connection.as_mut().graceful_shutdown();
         let _ = timeout(CLOSE_TIMEOUT, connection).await;
     }
+    Ok(end)
 }

@@ -1,5 +1,6 @@
 //! What `serve` and `tunnel` share as long-running commands.
 
+pub mod access;
 pub mod health;
 pub mod http;
 mod listen;
@@ -8,15 +9,17 @@ pub mod relay;
 mod reload;
 mod status;
 mod systemd;
+mod traffic;
 
 use std::fs;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
+use access::AccessLog;
 pub use listen::ListenAddress;
 use listen::SocketArgs;
 pub use process::{Process, Service};
@@ -41,6 +44,9 @@ pub struct ServiceArgs {
     /// Serve /metrics for Prometheus and /health here, over plain HTTP
     #[arg(long, value_name = "HOST:PORT", value_parser = ListenAddress::parse)]
     metrics: Option<ListenAddress>,
+    /// Append a line of JSON for each connection to this file, or with - to standard output
+    #[arg(long, value_name = "FILE")]
+    access_log: Option<PathBuf>,
     /// Reload the files only at SIGHUP, and not when they change
     #[arg(long)]
     no_watch: bool,
@@ -63,8 +69,14 @@ impl ServiceArgs {
             sockets: self.sockets.clone(),
             grace_period: self.grace_period,
             watches_files: !self.no_watch,
+            is_output_taken: self.access_log.as_deref() == Some(Path::new("-")),
         };
         Process::start(settings, paths)
+    }
+
+    /// Open it before whatever holds its queue, so that it is dropped last.
+    pub fn access_log(&self, inputs: &[&PathBuf]) -> Result<AccessLog> {
+        AccessLog::open(self.access_log.as_deref(), inputs)
     }
 
     /// Raises the limit on open files, and shares those out. Handshakes get at most a quarter.

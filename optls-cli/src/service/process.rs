@@ -42,6 +42,8 @@ pub(super) struct Settings {
     pub sockets: SocketArgs,
     pub grace_period: Duration,
     pub watches_files: bool,
+    /// Whether standard output holds the access log, and so must hold nothing else.
+    pub is_output_taken: bool,
 }
 
 pub struct Process {
@@ -110,7 +112,7 @@ impl Process {
                 tokio::spawn(status::serve(port, scrape, check, stopping.clone()));
                 addresses.push(("metrics on", listening));
             }
-            announce(&addresses);
+            announce(&addresses, settings.is_output_taken);
             systemd::notify_ready();
             let reload = move || service.reload();
             tokio::spawn(self.reloader.run(reload, stopping.clone()));
@@ -163,12 +165,14 @@ async fn check_health(service: Arc<impl Service>) -> Result<()> {
 }
 
 /// A service goes on if its output is closed, or full.
-fn announce(addresses: &[(&str, Listening)]) {
+fn announce(addresses: &[(&str, Listening)], is_output_taken: bool) {
     let line = |(what, it): &(&str, Listening)| format!("{what} {}", it.address);
     let lines = Vec::from_iter(addresses.iter().map(line));
     spawn_blocking(move || {
         for line in lines {
-            if let Err(error) = output::print_line(&line) {
+            if is_output_taken {
+                tracing::info!("{line}");
+            } else if let Err(error) = output::print_line(&line) {
                 tracing::warn!("{error:#}; {line}");
             }
         }

@@ -16,6 +16,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::http::{self, Timeouts};
+use super::{access, traffic};
 
 pub const OPEN: &str = "optls_connections_open";
 pub const CONNECTIONS: &str = "optls_connections_total";
@@ -52,11 +53,16 @@ pub fn start_recording() -> Result<PrometheusHandle> {
             RELOAD_FAILURES,
             "Reloads that left the old settings in force",
         ),
+        (
+            access::LOST_LINES,
+            "Lines that the access log could not write",
+        ),
     ] {
         describe_counter!(name, help);
         // `increase()` would miss the first event of a counter that appears with it.
         counter!(name).increment(0);
     }
+    traffic::start_recording();
     let samples = recorder.clone();
     tokio::spawn(async move {
         loop {
@@ -97,7 +103,7 @@ async fn answer(socket: Socket, app: Router, stopping: CancellationToken) -> io:
     let timeouts = Timeouts::DEFAULT;
     let mut io = BufReader::new(socket);
     timeout(timeouts.first_request, skip_proxy_header(&mut io)).await??;
-    http::serve(io, app, timeouts, stopping).await;
+    let _ = http::serve(io, app, timeouts, stopping).await;
     Ok(())
 }
 

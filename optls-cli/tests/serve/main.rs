@@ -1,5 +1,6 @@
 //! `optls serve`, `optls connect` and `optls tunnel`, as processes on loopback.
 
+mod access_log;
 mod connect;
 mod cuts;
 mod forwarding;

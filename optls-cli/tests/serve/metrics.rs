@@ -22,6 +22,8 @@ fn every_metric_has_help_and_counters_start_at_zero() {
             "connections",
             "connection_failures",
             "reload_failures",
+            "connection_bytes",
+            "access_log_lost_lines",
             "handshakes",
             "handshake_failures",
         ] {

@@ -1,6 +1,5 @@
 //! A connection's way from the port to the application.
 
-use std::net::SocketAddr;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
@@ -14,7 +13,9 @@ use super::handle::ListenerHandle;
 use super::peer::{Admission, Peer};
 use super::proxy::read_proxy_header;
 use super::socket::Socket;
+use super::unserved::Witness;
 use crate::Error;
+use crate::driver::Tokio;
 
 /// A proxy sends its header as soon as it has connected.
 const PROXY_DEADLINE: Duration = Duration::from_secs(10);
@@ -23,17 +24,19 @@ pub(super) struct Arrival {
     pub(super) listener: ListenerHandle,
     pub(super) socket: Socket,
     pub(super) is_proxied: bool,
+    pub(super) witness: Witness,
 }
 
 pub(super) enum Outcome {
-    Established(Socket, Box<ServerConnection>, Peer),
-    Failed(SocketAddr, Error),
+    Established(Socket, Box<ServerConnection>, Peer, Witness),
+    /// The witness has the error.
+    Failed(Witness),
     /// A health check, or a connection that the listener closed.
     Gone,
 }
 
 impl Arrival {
-    pub(super) async fn run(self) -> Outcome {
+    pub(super) async fn run(mut self) -> Outcome {
         let entry = &self.socket.entry;
         let mut has_spoken = false;
         let outcome = tokio::select! {
@@ -44,16 +47,23 @@ impl Arrival {
         let (connection, peer) = match outcome {
             Ok(finished) => finished,
             Err(_) if entry.closure().is_some() => return Outcome::Gone,
-            Err(Error::Closed | Error::Io(_)) if !has_spoken => return Outcome::Gone,
-            Err(error) => return Outcome::Failed(entry.ends().client, error),
+            Err(Error::Closed | Error::Io(_)) if !has_spoken => {
+                self.witness.dismiss();
+                return Outcome::Gone;
+            }
+            Err(error) => {
+                self.witness.error = Some(error);
+                return Outcome::Failed(self.witness);
+            }
         };
         let has_place = tokio::select! {
             biased;
             _ = entry.closed() => false,
             has_place = self.listener.0.connections.establish(entry) => has_place,
         };
+        self.witness.found_no_place = !has_place;
         match has_place {
-            true => Outcome::Established(self.socket, connection, peer),
+            true => Outcome::Established(self.socket, connection, peer, self.witness),
             false => Outcome::Gone,
         }
     }
@@ -76,10 +86,17 @@ impl Arrival {
 
         let sweeps = listener.sweeps.load(SeqCst);
         let start = UnixTime::now();
-        let io = watched(&self.socket, has_spoken);
+        let mut io = watched(&self.socket, has_spoken);
         let ends = entry.ends();
-        let accepting = (listener.acceptor).accept_at(io, entry.client_ip(), ends.server.ip());
-        let connection = Box::new(accepting.await?.into_inner().1);
+        let reached = Some(ends.server.ip());
+        let shown = self.witness.shown.clone();
+        let accepting = Box::pin((listener.acceptor).handshake(
+            Tokio(&mut io),
+            entry.client_ip(),
+            reached,
+            shown,
+        ));
+        let connection = Box::new(accepting.await?);
         let peer = Peer::new(ends.client, &connection, Some(&listener.acceptor));
         let admit = || Admission::new(peer.clone(), start, &listener.acceptor);
         let admission = entry.admission.get_or_init(admit);

@@ -16,6 +16,7 @@ use super::stream::{Io, NO_ADDRESS, Stream};
 pub(super) struct Entry {
     /// Set when the handshake has succeeded.
     pub(super) admission: OnceLock<Admission>,
+    pub(super) opened: Instant,
     state: Mutex<State>,
     closing: Notify,
 }
@@ -31,11 +32,14 @@ struct State {
 
 /// Why a connection was closed.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-pub(super) enum Closure {
+pub enum Closure {
+    /// By a limit.
     #[error("the connection was closed to make room for another")]
     Displaced,
+    /// By a listener's handle.
     #[error("the connection was closed because its client is no longer accepted")]
     Refused,
+    /// By its owner.
     #[error("the connection was dropped")]
     Dropped,
 }
@@ -56,6 +60,7 @@ impl Entry {
         };
         Self {
             admission: OnceLock::new(),
+            opened: Instant::now(),
             state: Mutex::new(state),
             closing: Notify::new(),
         }

@@ -16,6 +16,7 @@ mod socket;
 mod spares;
 mod stream;
 mod throttle;
+mod unserved;
 
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
@@ -32,14 +33,17 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use arrival::{Arrival, Outcome};
 pub use connections::{Connections, Limits};
+pub use entry::Closure;
 #[cfg(feature = "tonic")]
 pub use grpc::GrpcStream;
 pub use handle::ListenerHandle;
 pub use peer::Peer;
 pub use port::Port;
 pub use proxy::{Ends, read_proxy_header};
-pub use socket::Socket;
+pub use socket::{History, Socket};
 pub use throttle::Throttle;
+use unserved::Witness;
+pub use unserved::{Unserved, UnservedCause, UnverifiedClient};
 
 use crate::{Acceptor, Error};
 
@@ -83,6 +87,7 @@ pub struct Listener<S = TcpStream> {
     last_handed_over: Option<Instant>,
     is_proxied: bool,
     on_error: ErrorObserver,
+    on_unserved: Option<unserved::Observer>,
     failure_log: Throttle,
 }
 
@@ -152,6 +157,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
             last_handed_over: None,
             is_proxied: false,
             on_error: Box::new(|_, _| {}),
+            on_unserved: None,
             failure_log: Throttle::default(),
         }
     }
@@ -182,6 +188,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
         observer: impl Fn(SocketAddr, &Error) + Send + Sync + 'static,
     ) -> Self {
         self.on_error = Box::new(observer);
+        self
+    }
+
+    /// Tells `observer` of each connection that is accepted and never handed over, and of who its client claimed to be.
+    /// It must not block.
+    ///
+    /// A client that leaves before its first byte, as a health check does, is left out.
+    #[must_use]
+    pub fn on_unserved(mut self, observer: impl Fn(&Unserved<'_>) + Send + Sync + 'static) -> Self {
+        self.on_unserved = Some(Arc::new(observer));
         self
     }
 
@@ -216,7 +232,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
             let joined = tokio::select! {
                 Some(socket) = self.port.accept() => {
                     let listener = self.handle.clone();
-                    let arrival = Arrival { listener, socket, is_proxied: self.is_proxied };
+                    let witness = Witness::new(socket.entry.clone(), self.on_unserved.clone());
+                    let arrival = Arrival { listener, socket, is_proxied: self.is_proxied, witness };
                     self.handshakes.spawn(arrival.run());
                     continue;
                 }
@@ -224,7 +241,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
                 else => return None,
             };
             match joined {
-                Ok(Outcome::Established(socket, connection, peer)) => {
+                Ok(Outcome::Established(socket, connection, peer, witness)) => {
                     let Some(io) = (self.convert)(socket) else {
                         continue;
                     };
@@ -233,18 +250,28 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Listener<S> {
                     let wrapping = streams.accept_with(io, |unused| *unused = *connection);
                     self.last_handed_over = Some(Instant::now());
                     if let Ok(stream) = wrapping.await {
+                        witness.dismiss();
                         return Some((stream, peer));
                     }
                 }
-                Ok(Outcome::Failed(client, error)) => {
-                    let log = &mut self.failure_log;
-                    log.warn(format_args!("the handshake with {client} failed: {error}"));
-                    (self.on_error)(client, &error);
-                }
+                Ok(Outcome::Failed(witness)) => self.report_failure(&witness),
                 Ok(Outcome::Gone) => {}
                 Err(error) => tracing::error!(%error, "a handshake's task died"),
             }
         }
+    }
+
+    fn report_failure(&mut self, witness: &Witness) {
+        let Some(error) = &witness.error else {
+            return;
+        };
+        let client = witness.entry.ends().client;
+        let claim = witness.unverified().map(|claim| format!(" ({claim})"));
+        let claim = claim.unwrap_or_default();
+        (self.failure_log).warn(format_args!(
+            "the handshake with {client} failed: {error}{claim}"
+        ));
+        (self.on_error)(client, error);
     }
 }
 

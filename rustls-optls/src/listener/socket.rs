@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
@@ -27,6 +28,21 @@ pub struct Socket {
     among: Option<Connections>,
 }
 
+/// What has become of a [`Socket`]. It outlives the socket.
+pub struct History(Arc<Entry>);
+
+impl History {
+    /// The time since the connection was accepted.
+    pub fn age(&self) -> Duration {
+        self.0.opened.elapsed()
+    }
+
+    /// Why it was closed, if it was.
+    pub fn closure(&self) -> Option<Closure> {
+        self.0.closure()
+    }
+}
+
 impl Socket {
     /// The client's address, as in [`Peer::address`].
     pub fn client_address(&self) -> SocketAddr {
@@ -44,6 +60,12 @@ impl Socket {
     pub fn closed(&self) -> impl Future<Output = io::Error> + Send + use<> {
         let entry = self.entry.clone();
         async move { entry.closed().await.into() }
+    }
+
+    /// Like [`net`](crate::net), this may change.
+    #[doc(hidden)]
+    pub fn history(&self) -> History {
+        History(self.entry.clone())
     }
 
     /// Lends the system's socket, unless it has been closed. Like [`net`](crate::net), this may change.

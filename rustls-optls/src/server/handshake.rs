@@ -8,7 +8,7 @@
 //! | The SS of a client's certificate | Tickets |
 
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::{NamedGroup, ServerConfig, ServerConnection};
@@ -30,11 +30,15 @@ use crate::nike::Secret;
 use crate::records::messages::Message;
 use crate::suite::{Note, OwnShare, PeerShare, kem_error};
 
+/// Where a handshake leaves the certificate that a client sent, before it judges that.
+pub(crate) type ShownCertificate = Arc<OnceLock<CertificateDer<'static>>>;
+
 pub(super) struct Handshake<T> {
     server: Arc<Server>,
     source: Option<IpAddr>,
     /// Our address that the client connected to.
     pub reached: Option<IpAddr>,
+    pub shown: ShownCertificate,
     driver: Driver<T>,
     outbox: Outbox,
 }
@@ -58,6 +62,7 @@ impl<T: Transport> Handshake<T> {
             driver: Driver::new(transport, settings, timeout),
             outbox: Outbox::default(),
             reached: None,
+            shown: ShownCertificate::default(),
             server,
             source,
         }
@@ -144,6 +149,7 @@ impl<T: Transport> Handshake<T> {
         if let Some(clients) = &policy.clients {
             // A client that is refused gets neither our Finished nor a ticket.
             let chain = connection.peer_certificates().unwrap_or_default();
+            self.note_shown(chain);
             let verdict = clients.check_fallback(chain, UnixTime::now());
             verdict.inspect_err(|_| self.outbox.hand_over().clear())?;
         }
@@ -268,6 +274,7 @@ impl<T: Transport> Handshake<T> {
             match session.advance(&mut self.driver.inbox, self.outbox.hand_over())? {
                 Progress::NeedsBytes => self.flushed().receive().await?,
                 Progress::Shows(Message::Certificate(chain)) => {
+                    self.note_shown(&chain);
                     if let Some(own) = own.take() {
                         session.script().peer = Some(self.challenge(chain, own, &stage).await?);
                     }
@@ -297,6 +304,12 @@ impl<T: Transport> Handshake<T> {
         let pace = Pace::slow_if(own.group().set.is_slow());
         let challenge = move |context: &Context| context.challenge(claimant, own);
         self.flushed().compute(pace, permit, challenge).await
+    }
+
+    fn note_shown(&self, chain: &[CertificateDer<'static>]) {
+        if let Some(leaf) = chain.first() {
+            self.shown.get_or_init(|| leaf.clone());
+        }
     }
 
     /// The driver, with all that the outbox has to send.

@@ -30,6 +30,7 @@ use tracing::{Instrument, debug_span};
 
 pub use builder::AcceptorBuilder;
 use handshake::Handshake;
+pub(crate) use handshake::ShownCertificate;
 use shared::Server;
 
 use crate::driver::{Blocking, Tokio, Transport, block_on};
@@ -128,8 +129,9 @@ impl Acceptor {
         source: impl Into<Option<IpAddr>>,
         reached: impl Into<Option<IpAddr>>,
     ) -> Result<TlsStream<IO>, Error> {
+        let shown = ShownCertificate::default();
         let finished =
-            Box::pin(self.handshake(Tokio(&mut io), source.into(), reached.into())).await?;
+            Box::pin(self.handshake(Tokio(&mut io), source.into(), reached.into(), shown)).await?;
         Ok(self
             .streams()
             .accept_with(io, |unused| *unused = finished)
@@ -149,7 +151,8 @@ impl Acceptor {
         mut io: IO,
         source: impl Into<Option<IpAddr>>,
     ) -> Result<StreamOwned<ServerConnection, IO>, Error> {
-        let finished = block_on(self.handshake(Blocking(&mut io), source.into(), None))?;
+        let shown = ShownCertificate::default();
+        let finished = block_on(self.handshake(Blocking(&mut io), source.into(), None, shown))?;
         Ok(StreamOwned::new(finished, io))
     }
 
@@ -240,9 +243,11 @@ impl Acceptor {
         transport: impl Transport,
         source: Option<IpAddr>,
         reached: Option<IpAddr>,
+        shown: ShownCertificate,
     ) -> Result<ServerConnection, Error> {
         let mut handshake = Handshake::new(self.server.clone(), source, transport);
         handshake.reached = reached;
+        handshake.shown = shown;
         let span = debug_span!("accept", ?source);
         handshake.run(|_| {}).instrument(span).await
     }

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use axum::extract::ConnectInfo;
 use axum::routing::get;
@@ -13,7 +13,8 @@ use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::CertificateDer;
 use rustls::{ClientConfig, ServerConfig};
 use rustls_optls::{
-    Acceptor, Connector, Error, Identity, Listener, ListenerHandle, Peer, Socket, Trust,
+    Acceptor, Connector, Error, Identity, KeyKind, Listener, ListenerHandle, Peer, Socket, Trust,
+    UnservedCause,
 };
 use rustls_pq::{Authority, Leaf, SigningKey, Validity};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -261,6 +262,32 @@ async fn a_client_is_cut_off_under_axum() {
     assert_eq!(handle.close_where(|it| it.names() == ["alice"]).len(), 1);
     assert!(get_page(&mut alice).await.is_err());
     get_page(&mut nobody).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_refused_clients_claim_is_handed_out_but_cut_short() {
+    let days_ago = |days: u64| SystemTime::now() - Duration::from_hours(24 * days);
+    let over = Validity::between(days_ago(2), days_ago(1)).unwrap();
+    let expired = pki::client_leaf().with_validity(over);
+    let expired = pki::issue_kind(&expired, pki::set(), KeyKind::Hybrid);
+    let wordy = Leaf::client(&format!("spiffe://example.com/{}", "x".repeat(300))).unwrap();
+    let wordy = pki::issue(&pki::authority("Another CA"), &wordy, pki::set());
+
+    let acceptor = server().require_client_certificates(pki::roots());
+    let (listener, address) = listen(acceptor.build().unwrap()).await;
+    let (report, mut claims) = tokio::sync::mpsc::unbounded_channel();
+    let mut listener = listener.on_unserved(move |unserved| {
+        assert!(matches!(unserved.cause, UnservedCause::Handshake(_)) && unserved.peer.is_none());
+        report.send(unserved.unverified.clone()).unwrap();
+    });
+    tokio::spawn(async move { listener.next().await });
+    for (identity, shown, len) in [(expired, r#"["alice"]"#, 5), (wordy, r#"["spiffe:"#, 255)] {
+        let connector = client().identity(identity).build().unwrap();
+        let _stream = secure(&connector, dial(1, address).await).await;
+        let claim = claims.recv().await.unwrap().unwrap();
+        assert!(claim.to_string().contains(shown), "{claim}");
+        assert_eq!(claim.names[0].chars().count(), len);
+    }
 }
 
 #[tokio::test]

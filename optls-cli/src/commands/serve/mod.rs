@@ -11,11 +11,13 @@ use axum::Router;
 use rustls_optls::tokio_rustls::server::TlsStream;
 use rustls_optls::{Listener, ListenerHandle, Peer, Socket};
 use tokio::io::AsyncWriteExt;
+use tokio_util::io::{InspectReader, InspectWriter};
 use tokio_util::sync::CancellationToken;
 
 use crate::endpoint::{self, Address, ServerArgs, ServerState, socket};
+use crate::service::access::{self, End, Queue, Visit};
 use crate::service::health::NextHop;
-use crate::service::relay::{self, Session};
+use crate::service::relay::{self, Client, Session};
 use crate::service::{self, CONNECT_TIMEOUT, ListenAddress, Service, ServiceArgs, http};
 use proxy::ProxyVersion;
 
@@ -68,6 +70,7 @@ struct Server {
     state: ServerState,
     connections: ListenerHandle,
     backend: Option<NextHop>,
+    log: Option<Queue>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -78,20 +81,25 @@ pub fn run(args: Args) -> Result<()> {
     };
     let process = args.service.start(&args.listen, args.server.paths())?;
     let state = args.server.load(protocols)?;
+    let log = args.service.access_log(&args.server.paths())?;
     let room = args.service.room(files_each, args.max_handshakes.get())?;
     let is_open = args.forward.is_some() && !args.server.verifies_clients() && !args.allow_anyone;
     let risk = is_open.then_some("use the service, since there is no --client-ca");
     let header = args.send_proxy.map_or(&[][..], ProxyVersion::local_header);
     process.run(risk, |port, stopping| {
-        let listener = Listener::on(port, state.acceptor.clone())
+        let mut listener = Listener::on(port, state.acceptor.clone())
             .proxy_protocol(args.accept_proxy)
             .max_handshakes(room.handshakes)
             .max_connections(room.connections);
+        if let Some(log) = log.queue() {
+            listener = listener.on_unserved(move |unserved| access::log_unserved(&log, unserved));
+        }
         let server = Arc::new(Server {
             args: args.clone(),
             state,
             connections: listener.handle(),
             backend: (args.forward.clone()).map(|address| NextHop::new(address, header)),
+            log: log.queue(),
         });
         (server.clone(), server.accept_all(listener, stopping))
     })
@@ -105,9 +113,11 @@ impl Server {
     ) {
         while let Some((stream, peer)) = listener.next().await {
             service::count_connection();
+            let mut visit = Visit::new(stream.get_ref().0, self.log.as_ref());
+            visit.met(|| peer.negotiated, &peer.certificates, || peer.names());
             match self.args.forward.clone() {
-                Some(address) => tokio::spawn(self.forward(stream, peer, address)),
-                None => tokio::spawn(self.page(stream, &peer, stopping.clone())),
+                Some(address) => tokio::spawn(self.forward(stream, peer, visit, address)),
+                None => tokio::spawn(self.page(stream, &peer, visit, stopping.clone())),
             };
         }
     }
@@ -116,6 +126,7 @@ impl Server {
         &self,
         stream: TlsStream<Socket>,
         peer: Peer,
+        mut visit: Visit,
         address: Address,
     ) -> impl Future<Output = ()> + use<> {
         let (secure, connection) = stream.into_inner();
@@ -125,12 +136,19 @@ impl Server {
         let session = Session::new(connection);
         let idle_timeout = self.args.service.idle_timeout(None);
         async move {
-            let forwarding = async {
+            let reaching = async {
                 let header = header.transpose()?.unwrap_or_default();
                 let mut plain = Box::pin(socket::connect(&address, CONNECT_TIMEOUT)).await?;
                 relay::set_reset_on_close(&plain, true);
                 plain.write_all(&header).await?;
-                Ok(relay::run(&secure, &session, &plain, idle_timeout).await?)
+                anyhow::Ok(plain)
+            };
+            let forwarding = async {
+                let plain = reaching.await;
+                let plain = plain.inspect_err(|error| visit.ends(End::Unreachable, Some(error)))?;
+                let client = Client::Secure(&visit.traffic);
+                let outcome = relay::run(&secure, &session, &plain, client, idle_timeout).await;
+                visit.ends_as_relay(outcome)
             };
             tokio::select! {
                 biased;
@@ -145,6 +163,7 @@ impl Server {
         &self,
         stream: TlsStream<Socket>,
         Peer { negotiated, .. }: &Peer,
+        mut visit: Visit,
         stopping: CancellationToken,
     ) -> impl Future<Output = ()> + use<> {
         let greeting = format!("Hello over {negotiated}. You are {}.\n", negotiated.peer);
@@ -157,7 +176,16 @@ impl Server {
             next_request,
         };
         let app = Router::new().fallback(async move || greeting);
-        http::serve(stream, app, timeouts, stopping)
+        let traffic = visit.traffic.clone();
+        let stream = InspectReader::new(stream, move |bytes| traffic.from_client.add(bytes.len()));
+        let traffic = visit.traffic.clone();
+        let stream = InspectWriter::new(stream, move |bytes| traffic.to_client.add(bytes.len()));
+        async move {
+            match http::serve(stream, app, timeouts, stopping).await {
+                Ok(end) => visit.ends(end, None),
+                Err(error) => visit.ends(End::Broken, Some(&error)),
+            }
+        }
     }
 }
 

@@ -15,8 +15,9 @@ use rustls_optls::{Connector, Error, Identity, Socket};
 use tokio::time::sleep;
 
 use crate::endpoint::{self, ClientArgs, Expiry, socket};
+use crate::service::access::{End, Queue, Visit};
 use crate::service::health::NextHop;
-use crate::service::relay::{self, Session};
+use crate::service::relay::{self, Client, Session};
 use crate::service::{self, CONNECT_TIMEOUT, ListenAddress, Service, ServiceArgs};
 use servers::{Server, Servers};
 
@@ -26,12 +27,13 @@ const TICKET_WAIT: Duration = Duration::from_secs(5);
 const RETRY_MILLISECONDS: [u64; 7] = [10, 50, 200, 500, 1000, 2000, 4000];
 /// How many of those tries a server gets that closes without a word, as in a restart.
 const RETRIES_AFTER_CLOSE: usize = 3;
-const ONLY_FOR_LISTENING: [&str; 9] = [
+const ONLY_FOR_LISTENING: [&str; 10] = [
     "listen",
     "allow_anyone",
     "max_connections",
     "grace_period",
     "metrics",
+    "access_log",
     "no_watch",
     "reuse_port",
     "socket_mode",
@@ -84,6 +86,7 @@ pub fn run(args: Args) -> Result<()> {
         return carry_stdio(args);
     };
     let process = args.service.start(listen, args.client.paths())?;
+    let log = args.service.access_log(&args.client.paths())?;
     let tunnel = Arc::new(Tunnel::new(args)?);
     let args = &tunnel.args;
     let room = args.service.room(2, 0)?;
@@ -91,7 +94,7 @@ pub fn run(args: Args) -> Result<()> {
     let risk = lends_certificate.then_some("use this tunnel's certificate");
     process.run(risk, |port, _| {
         (port.connections()).limit(|limits| limits.open = room.connections.get());
-        (tunnel.clone(), tunnel.clone().accept_all(port))
+        (tunnel.clone(), tunnel.clone().accept_all(port, log.queue()))
     })
 }
 
@@ -102,7 +105,8 @@ fn carry_stdio(args: Args) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let outcome = runtime.block_on(stdio::run(async |plain| tunnel.carry(&plain).await));
+    let carry = async |plain| tunnel.carry(&plain, &mut Visit::new(&plain, None)).await;
+    let outcome = runtime.block_on(stdio::run(carry));
     // A thread may still wait for input.
     runtime.shutdown_background();
     outcome
@@ -132,30 +136,38 @@ impl Tunnel {
         })
     }
 
-    async fn accept_all(self: Arc<Self>, mut port: Port) {
+    async fn accept_all(self: Arc<Self>, mut port: Port, log: Option<Queue>) {
         while let Some(plain) = port.accept().await {
             // From the start, so that a failed handshake does not look like an empty reply.
             relay::set_reset_on_close(&plain, true);
             service::count_connection();
             let tunnel = self.clone();
+            let mut visit = Visit::new(&plain, log.as_ref());
             tokio::spawn(async move {
-                service::report_failure(plain.client_address(), tunnel.carry(&plain).await);
+                let outcome = tunnel.carry(&plain, &mut visit).await;
+                service::report_failure(plain.client_address(), outcome);
             });
         }
     }
 
-    async fn carry(&self, plain: &Socket) -> Result<()> {
+    async fn carry(&self, plain: &Socket, visit: &mut Visit) -> Result<()> {
         // Boxed, so that an open connection does not keep a handshake's memory.
-        let (secure, session, server) = Box::pin(self.dial()).await?;
+        let dialled = Box::pin(self.dial(visit)).await;
+        let (secure, session, server) =
+            dialled.inspect_err(|error| visit.ends(End::Unreachable, Some(error)))?;
         let idle_timeout = self.args.service.idle_timeout(None);
+        let client = Client::Plain(&visit.traffic);
         tokio::select! {
             biased;
-            refusal = server.until_refused() => Err(refusal),
-            outcome = relay::run(&secure, &session, plain, idle_timeout) => Ok(outcome?),
+            refusal = server.until_refused() => {
+                visit.ends(End::Reload, Some(&refusal));
+                Err(refusal)
+            }
+            outcome = relay::run(&secure, &session, plain, client, idle_timeout) => visit.ends_as_relay(outcome),
         }
     }
 
-    async fn dial(&self) -> Result<(Socket, Session, Arc<Server>)> {
+    async fn dial(&self, visit: &mut Visit) -> Result<(Socket, Session, Arc<Server>)> {
         let mut pauses = RETRY_MILLISECONDS.into_iter().enumerate();
         let (socket, connection) = loop {
             let error = match self.handshake().await? {
@@ -170,6 +182,9 @@ impl Tunnel {
             }
         };
         let server = self.servers.admit(&connection)?;
+        let chain = connection.peer_certificates().unwrap_or_default();
+        let names = || vec![self.name.to_str().into()];
+        visit.met(|| (&connection).into(), chain, names);
         Ok((socket, Session::new(connection), server))
     }
 

@@ -4,12 +4,12 @@
 //! an end: the TLS side gets no close_notify, and a TCP socket is reset.
 
 mod activity;
+mod buffers;
 mod session;
 mod side;
 
-use std::cell::RefCell;
 use std::future::{pending, poll_fn};
-use std::io::{self, Cursor, ErrorKind};
+use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Poll, ready};
@@ -17,11 +17,13 @@ use std::time::Duration;
 
 use humantime::format_duration;
 use rustls_optls::Socket;
-use tokio::io::{AsyncRead, AsyncWriteExt, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::time::sleep;
 
+use super::traffic::Traffic;
 use crate::endpoint::socket::Pauses;
 use activity::Activity;
+use buffers::Unwritten;
 use session::Output;
 pub use session::Session;
 use side::Side;
@@ -33,13 +35,6 @@ const LAST_BYTES_TIMEOUT: Duration = Duration::from_secs(5);
 const MIN_STALL_TIMEOUT: Duration = Duration::from_mins(1);
 /// How often a socket that nobody reads is asked whether it has failed.
 const FAILURE_CHECK_PERIOD: Duration = Duration::from_secs(1);
-/// The most that a direction holds while its receiver is slow.
-const CHUNK_LEN: usize = 64 << 10;
-
-thread_local! {
-    /// Reads share this, so that a silent connection holds no buffer.
-    static SCRATCH: RefCell<Vec<u8>> = RefCell::new(vec![0; CHUNK_LEN]);
-}
 
 /// Why a connection did not end in good order.
 #[derive(Debug, thiserror::Error)]
@@ -62,18 +57,26 @@ struct Relay<'a> {
     is_half_ended: AtomicBool,
 }
 
-/// What a direction has yet to write.
-type Unwritten = Cursor<Vec<u8>>;
+/// The side on which the client is, and where its bytes are counted.
+pub enum Client<'a> {
+    Secure(&'a Traffic),
+    Plain(&'a Traffic),
+}
 
 pub async fn run(
     secure: &Socket,
     session: &Session,
     plain: &Socket,
+    client: Client<'_>,
     idle_timeout: Option<Duration>,
 ) -> Result<(), Cut> {
+    let (read, written) = match client {
+        Client::Secure(traffic) => (&traffic.to_client, &traffic.from_client),
+        Client::Plain(traffic) => (&traffic.from_client, &traffic.to_client),
+    };
     let mut relay = Relay {
         secure: Side::new(secure, idle_timeout.is_some()),
-        plain: Side::new(plain, idle_timeout.is_some()),
+        plain: Side::new(plain, idle_timeout.is_some()).metered(read, written),
         session,
         activity: Activity::new(),
         is_half_ended: AtomicBool::new(false),
@@ -127,7 +130,7 @@ impl Relay<'_> {
     ) -> Result<(), Cut> {
         let mut output = convert(Some(&[]))?;
         loop {
-            *unwritten = Cursor::new(output.bytes);
+            *unwritten = output.bytes;
             let written = tokio::select! {
                 biased;
                 written = self.write(sink, unwritten) => written,
@@ -146,7 +149,7 @@ impl Relay<'_> {
                 [] => source.check_end().and_then(|()| convert(None)),
                 input => convert(Some(input)),
             };
-            let read = read(source.socket, convert).await;
+            let read = read(source, convert).await;
             self.activity.touch();
             output = read?;
         }
@@ -154,14 +157,24 @@ impl Relay<'_> {
 
     async fn write(&self, sink: &Side<'_>, unwritten: &mut Unwritten) -> io::Result<()> {
         let mut socket = sink.socket;
-        while unwritten.position() < unwritten.get_ref().len() as u64 {
-            if socket.write_buf(unwritten).await? == 0 {
-                return Err(ErrorKind::WriteZero.into());
+        let writing = poll_fn(|context| {
+            while let rest @ [_, ..] = unwritten.rest() {
+                let Poll::Ready(len) = Pin::new(&mut socket).poll_write(context, rest)? else {
+                    unwritten.keep();
+                    return Poll::Pending;
+                };
+                if len == 0 {
+                    return Poll::Ready(Err(ErrorKind::WriteZero.into()));
+                }
+                unwritten.advance(len);
+                sink.count_written(len);
+                self.activity.touch();
             }
-            self.activity.touch();
-        }
+            Poll::Ready(Ok(()))
+        });
+        let outcome = writing.await;
         *unwritten = Unwritten::default();
-        Ok(())
+        outcome
     }
 
     /// The direction that ends second ends the relay.
@@ -203,10 +216,11 @@ impl Relay<'_> {
     /// Gives what is under way, and any alert that rustls has queued, a moment to leave before the reset.
     async fn send_last_bytes(&self, mut records: Unwritten) {
         let sending = async {
-            if let Ok(alert) = self.session.seal(Some(&[])) {
-                records.get_mut().extend(alert.bytes);
+            if self.write(&self.secure, &mut records).await.is_ok()
+                && let Ok(mut alert) = self.session.seal(Some(&[]))
+            {
+                let _ = self.write(&self.secure, &mut alert.bytes).await;
             }
-            let _ = self.write(&self.secure, &mut records).await;
             self.until_sent().await;
         };
         tokio::select! {
@@ -229,13 +243,15 @@ impl Relay<'_> {
 }
 
 async fn read(
-    mut socket: &Socket,
+    source: &Side<'_>,
     convert: impl Fn(&[u8]) -> io::Result<Output>,
 ) -> io::Result<Output> {
+    let mut socket = source.socket;
     poll_fn(|context| {
-        SCRATCH.with_borrow_mut(|scratch| {
-            let mut input = ReadBuf::new(scratch);
+        buffers::with_input(|input| {
+            let mut input = ReadBuf::new(input);
             ready!(Pin::new(&mut socket).poll_read(context, &mut input))?;
+            source.count_read(input.filled().len());
             Poll::Ready(convert(input.filled()))
         })
     })

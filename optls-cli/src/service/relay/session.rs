@@ -8,8 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustls::Connection;
 
-/// More than the headers and tags of the records that one read can fill.
-const OVERHEAD: usize = 512;
+use super::buffers::{RECORD_LEN, Unwritten};
 
 /// Both directions run in one task, so its lock is never contended. It is boxed, since each future
 /// that it passes through keeps room for it.
@@ -17,7 +16,7 @@ pub struct Session(Box<Mutex<Connection>>);
 
 /// What to write for one read.
 pub struct Output {
-    pub bytes: Vec<u8>,
+    pub bytes: Unwritten,
     /// How the sender has ended its direction, if it has.
     pub end: Option<io::Result<()>>,
 }
@@ -33,16 +32,24 @@ impl Session {
     /// Encrypts `plaintext`, after any alert that is queued. `None` is the end of this direction.
     pub fn seal(&self, plaintext: Option<&[u8]>) -> io::Result<Output> {
         let mut connection = self.connection();
-        match plaintext {
-            Some(plaintext) => connection.writer().write_all(plaintext)?,
-            None => connection.send_close_notify(),
+        if plaintext.is_none() {
+            connection.send_close_notify();
         }
-        let mut bytes = Vec::with_capacity(plaintext.map_or(0, <[u8]>::len) + OVERHEAD);
-        while connection.wants_write() {
-            connection.write_tls(&mut bytes)?;
-        }
+        let (bytes, sealed) = Unwritten::filled_by(|bytes| {
+            // Record by record, rustls's copy of each stays in the cache, and its memory is used again.
+            let mut chunks = plaintext.unwrap_or_default().chunks(RECORD_LEN);
+            loop {
+                while connection.wants_write() {
+                    connection.write_tls(bytes)?;
+                }
+                match chunks.next() {
+                    Some(chunk) => connection.writer().write_all(chunk)?,
+                    None => return io::Result::Ok(()),
+                }
+            }
+        });
         let end = plaintext.is_none().then_some(Ok(()));
-        Ok(Output { bytes, end })
+        sealed.map(|()| Output { bytes, end })
     }
 
     /// Decrypts `records`, after whatever came with the handshake. `None` is the socket's end.
@@ -52,23 +59,27 @@ impl Session {
             return Err(io::Error::new(ErrorKind::UnexpectedEof, cause));
         };
         let mut connection = self.connection();
-        let mut bytes = Vec::with_capacity(records.len());
-        let end = loop {
-            let state = connection.process_new_packets();
-            // What came before a bad record or an alert is still delivered.
-            let mut reader = connection.reader();
-            while let Ok(chunk @ [_, ..]) = reader.fill_buf() {
-                let len = chunk.len();
-                bytes.extend_from_slice(chunk);
-                reader.consume(len);
+        let (bytes, end) = Unwritten::filled_by(|bytes| {
+            loop {
+                let state = connection.process_new_packets();
+                // What came before a bad record or an alert is still delivered.
+                let mut reader = connection.reader();
+                while let Ok(chunk @ [_, ..]) = reader.fill_buf() {
+                    let len = chunk.len();
+                    bytes.extend_from_slice(chunk);
+                    reader.consume(len);
+                }
+                match state {
+                    Err(error) => break Some(Err(io::Error::new(ErrorKind::InvalidData, error))),
+                    Ok(state) if state.peer_has_closed() => break Some(Ok(())),
+                    Ok(_) if records.is_empty() => break None,
+                    Ok(_) => {}
+                }
+                if let Err(error) = connection.read_tls(&mut records) {
+                    break Some(Err(error));
+                }
             }
-            match state {
-                Err(error) => break Some(Err(io::Error::new(ErrorKind::InvalidData, error))),
-                Ok(state) if state.peer_has_closed() => break Some(Ok(())),
-                Ok(_) if records.is_empty() => break None,
-                Ok(_) => connection.read_tls(&mut records)?,
-            };
-        };
+        });
         Ok(Output { bytes, end })
     }
 

@@ -7,6 +7,8 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustls_optls::Socket;
 
+use crate::service::traffic::Meter;
+
 /// By default the kernel holds megabytes for a slow reader, whose progress we then seldom see.
 const FEW_UNSENT: u32 = 128 << 10;
 const DEFAULT_UNSENT: u32 = 0;
@@ -15,6 +17,8 @@ pub struct Side<'a> {
     pub socket: &'a Socket,
     write_error: OnceLock<io::Error>,
     max_unsent: u32,
+    read: Option<&'a Meter>,
+    written: Option<&'a Meter>,
 }
 
 /// Decides whether closing a TCP socket resets it. That also holds if its task is cancelled, or the process killed.
@@ -30,12 +34,30 @@ impl<'a> Side<'a> {
             true => FEW_UNSENT,
             false => DEFAULT_UNSENT,
         };
-        limit_unsent(socket, max_unsent);
+        if watches_progress {
+            limit_unsent(socket, max_unsent);
+        }
         Self {
             socket,
             write_error: OnceLock::new(),
             max_unsent,
+            read: None,
+            written: None,
         }
+    }
+
+    pub fn metered(mut self, read: &'a Meter, written: &'a Meter) -> Self {
+        self.read = Some(read);
+        self.written = Some(written);
+        self
+    }
+
+    pub fn count_read(&self, len: usize) {
+        self.read.inspect(|meter| meter.add(len));
+    }
+
+    pub fn count_written(&self, len: usize) {
+        self.written.inspect(|meter| meter.add(len));
     }
 
     pub fn record_write_error(&self, error: io::Error) {
