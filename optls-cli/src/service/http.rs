@@ -46,7 +46,9 @@ pub async fn serve(
     stopping: CancellationToken,
 ) -> Result<End> {
     let mut builder = Builder::new(TokioExecutor::new());
-    builder.http1().max_buf_size(MAX_HEADER_LEN as usize);
+    (builder.http1())
+        .max_buf_size(MAX_HEADER_LEN as usize)
+        .half_close(true);
     (builder.http2())
         .max_header_list_size(MAX_HEADER_LEN)
         .max_concurrent_streams(MAX_STREAMS)

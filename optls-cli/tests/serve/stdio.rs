@@ -53,6 +53,18 @@ fn input_goes_on_after_the_output_has_ended() {
 }
 
 #[test]
+fn the_page_answers_a_request_that_ends_its_input() {
+    let folder = Folder::new();
+    let server = folder.serve("");
+    let mut tunnel = start(&folder, &server);
+    let request = b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    tunnel.stdin.take().unwrap().write_all(request).unwrap();
+    let output = tunnel.wait_with_output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(output.stdout.ends_with(b"anonymous.\n"));
+}
+
+#[test]
 fn a_cut_is_a_failure_even_while_the_input_stays_open() {
     let folder = Folder::new();
     let backend = Backend::new();

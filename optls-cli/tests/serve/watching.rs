@@ -1,8 +1,10 @@
 //! Reloads without a signal.
 
 use std::os::unix::fs::symlink;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{fs, thread};
+
+use rustls_pq::Leaf;
 
 use crate::support::*;
 
@@ -41,6 +43,17 @@ fn half_a_pair_changes_nothing_and_is_logged_once() {
     assert_eq!(metric(&status, "optls_last_reload_successful"), 1.0);
     assert_named(&folder, &unwatched, "localhost");
     assert_eq!(unwatched.unread_log(), [""; 0]);
+}
+
+#[test]
+fn a_certificate_that_comes_early_is_taken_once_it_is_valid() {
+    let folder = Folder::new();
+    let server = folder.start(&watching(SERVE));
+    // It is valid for an hour.
+    let end = SystemTime::now() + Duration::from_hours(1) + Duration::from_secs(5);
+    reissue(&folder, "cert.pem", Leaf::server(["early"]).unwrap(), end);
+    server.logs("reloaded");
+    assert_named(&folder, &server, "early");
 }
 
 #[test]
