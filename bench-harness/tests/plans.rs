@@ -31,6 +31,7 @@ fn assert_refused(plan: &str, line: usize, cause: &str) {
 
 #[test]
 fn presets_and_sweeps_expand() {
+    assert_eq!(Plan::preset("default").unwrap().row_count(), 2 * 5);
     assert_eq!(Plan::preset("paper").unwrap().row_count(), 2 * 13);
     assert_eq!(
         Plan::from_toml(PLAN.as_bytes()).unwrap().row_count(),

@@ -78,7 +78,7 @@ fn sorted(grid: &Grid<'_>) -> Option<String> {
 }
 
 /// `None` if there are no rows.
-fn listed(mut rows: impl Iterator<Item = String>) -> Option<String> {
+pub(crate) fn listed(mut rows: impl Iterator<Item = String>) -> Option<String> {
     let named = rows.by_ref().take(MOST_NAMED).join("; ");
     match rows.count() {
         _ if named.is_empty() => None,

@@ -18,6 +18,8 @@ pub enum Error {
     Option(#[from] Mistake),
     #[error("{0:?} is not in these results, which have: {labels}", labels = escaped(.1))]
     NoSuchLabel(String, String),
+    #[error("{} has no samples", escaped(.0))]
+    NoSamples(String),
     #[error("no sample has {0}")]
     NotMeasured(Metric),
     #[error("these results have no {0} table, only {1}")]

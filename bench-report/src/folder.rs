@@ -22,10 +22,21 @@ const TABLE_STARTS: [&str; 5] = [
     "protocol,",
 ];
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Files {
+    Page,
+    All,
+}
+
 type Fill<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 /// `inputs` are canonical paths, none of which may be touched. It waits while another report is being saved there.
-pub(crate) fn save(document: &Document, folder: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+pub(crate) fn save(
+    document: &Document,
+    folder: &Path,
+    inputs: &[PathBuf],
+    files: Files,
+) -> Result<(), Error> {
     let io = FileError::io(folder);
     let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
     fs::create_dir_all(folder).map_err(&io)?;
@@ -35,7 +46,7 @@ pub(crate) fn save(document: &Document, folder: &Path, inputs: &[PathBuf]) -> Re
     outdated.retain(|path| !is_input(path) && is_ours(path));
 
     let mut update = lock.update().map_err(&io)?;
-    each_file(document, |name, fill| {
+    each_file(document, files, |name, fill| {
         let path = folder.join(name);
         // `latency.tex` may well be a section of a paper.
         if name.ends_with(".tex") && name != "report.tex" && path.exists() && !is_ours(&path) {
@@ -56,9 +67,13 @@ pub(crate) fn save(document: &Document, folder: &Path, inputs: &[PathBuf]) -> Re
 
 fn each_file(
     document: &Document,
+    files: Files,
     mut add: impl FnMut(&str, Fill<'_>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     add("report.html", &|file| document.write(Format::Html, file))?;
+    if files == Files::Page {
+        return Ok(());
+    }
     add("report.md", &|file| document.write(Format::Markdown, file))?;
     add("report.json", &|file| document.write(Format::Json, file))?;
     add("report.tex", &|file| document.write(Format::Latex, file))?;
@@ -69,12 +84,16 @@ fn each_file(
     }
     let mut add_text = |name: &str, text: String| add(name, &|it| it.write_all(text.as_bytes()));
     for plot in &document.plots {
-        let name = &plot.name;
-        add_text(&format!("{name}.svg"), drawing::svg(&plot.figure))?;
-        add_text(&format!("{name}.tex"), drawing::pgfplots(&plot.typeset))?;
+        add_text(&format!("{}.svg", plot.name), drawing::svg(&plot.figure))?;
     }
-    if !document.plots.is_empty() {
-        add_text(FIGURES, formats::latex::figures(&document.plots))?;
+    for plot in &document.typeset {
+        add_text(
+            &format!("{}.tex", plot.name),
+            drawing::pgfplots(&plot.figure),
+        )?;
+    }
+    if !document.typeset.is_empty() {
+        add_text(FIGURES, formats::latex::figures(&document.typeset))?;
     }
     Ok(())
 }

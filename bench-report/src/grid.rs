@@ -2,17 +2,24 @@
 
 use std::cell::OnceCell;
 
-use bench_results::{Case, CaseOption, Label, Metric, Results, Route, Series, Setting};
+use bench_results::{
+    Case, CaseOption, Label, Metric, Presentation, Results, Route, Series, Setting,
+};
 use itertools::Itertools;
 use optls_stats::{Estimate, Sequence};
 use strum::EnumCount;
 
+use crate::marks::Marks;
 use crate::names::Name;
+use crate::pairing::Baseline;
 use crate::statistic::Statistic;
 use crate::{ReportOptions, grouped};
 
 pub(crate) struct Grid<'a> {
-    pub options: &'a ReportOptions,
+    pub results: &'a Results,
+    pub options: Presentation,
+    pub statistic: Statistic,
+    pub baseline: Option<Baseline>,
     /// In the order of the plan.
     pub rows: Vec<Row<'a>>,
     pub links: Vec<Link>,
@@ -27,6 +34,7 @@ pub(crate) struct Row<'a> {
     pub link: usize,
     /// The samples have no times of start and stand in order of latency, as after sorting in a spreadsheet.
     pub is_order_lost: bool,
+    pub marks: Marks,
     sequences: [OnceCell<Sequence>; Metric::COUNT],
 }
 
@@ -52,16 +60,17 @@ pub(crate) struct Line<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(results: &'a Results, options: &'a ReportOptions) -> Self {
+    pub fn new(results: &'a Results, options: &ReportOptions) -> Self {
+        let options = options.for_run(results);
         let all = &results.series;
-        let mut rows = Vec::from_iter(all.iter().map(Row::new));
+        let mut rows = Vec::from_iter(all.iter().map(|series| Row::new(results, series)));
         let mut links = Vec::new();
         for (link, members) in grouped(all.iter().map(|series| &series.key.link).zip(0..)) {
             members
                 .iter()
                 .for_each(|&row: &usize| rows[row].link = links.len());
             links.push(Link {
-                name: Name::of_link(link, options),
+                name: Name::of_link(link, &options),
                 settings: link.parsed.map(Route::settings).unwrap_or_default(),
                 rows: members,
             });
@@ -78,18 +87,31 @@ impl<'a> Grid<'a> {
                 lines.push(Line {
                     case,
                     settings: case.parsed.as_ref().map(Case::settings).unwrap_or_default(),
-                    name: Name::of_case(case, options).followed_by(&suffix),
+                    name: case_name(results, &options, case).followed_by(&suffix),
                     suffix,
                     rows: members,
                 });
             }
         }
         Self {
+            results,
+            statistic: Statistic::chosen_in(&options),
+            baseline: (options.baseline.as_ref()).map(|text| Baseline::new(text, &results.cases())),
             options,
             rows,
             links,
             lines,
         }
+    }
+
+    /// Any case's name, marked if it is modelled.
+    pub fn case_name(&self, case: &Label<Case>) -> Name {
+        case_name(self.results, &self.options, case)
+    }
+
+    /// The name of a row's line, with the row's marks.
+    pub fn name_of(&self, row: &Row<'_>) -> Name {
+        self.lines[row.line].name.clone().marked(row.marks)
     }
 
     pub fn rows_of(&self, line: &Line<'_>) -> impl Iterator<Item = &Row<'a>> {
@@ -115,23 +137,47 @@ impl<'a> Grid<'a> {
         self.rows.iter().any(|row| row.series.failures > 0)
     }
 
-    /// The baseline on a row's link, with as many pairs if there is a choice. The baseline has none itself.
+    /// The baseline with a row's link and swept values, which may be the row itself.
     pub fn baseline_of(&self, row: &Row<'_>) -> Option<&Row<'a>> {
         let key = &row.series.key;
-        let case = self
-            .options
-            .baseline
-            .as_ref()
-            .filter(|it| **it != key.case)?;
-        let mut candidates = self.rows_on(row.link);
-        candidates.retain(|other| other.series.key.case == *case);
-        let is_match = |it: &&Row<'_>| candidates.len() == 1 || it.series.key.pairs == key.pairs;
-        candidates.iter().copied().find(is_match)
+        let case = self.baseline.as_ref()?.of(&key.case);
+        // The number of pairs is swept too, if either case ran with several.
+        let is_unswept = |row: &Row<'_>| self.lines[row.line].suffix.is_empty();
+        let mut rows = self.links[row.link].rows.iter().map(|&row| &self.rows[row]);
+        rows.find(|other| {
+            let is_alike =
+                other.series.key.pairs == key.pairs || is_unswept(row) && is_unswept(other);
+            other.series.key.case.text == case.text && is_alike
+        })
+    }
+
+    /// Ends a sentence on the baseline, if it follows a sweep.
+    pub fn pairing(&self) -> String {
+        match self.baseline.iter().flat_map(|it| &it.paired).join(" and ") {
+            options if options.is_empty() => options,
+            options => format!(", with the same {options}"),
+        }
+    }
+
+    /// Each row but the baselines, with its baseline if that was run. There are none unless one was chosen.
+    pub fn ratios(&self) -> Vec<(&Row<'a>, Option<&Row<'a>>)> {
+        let rows = self.rows.iter().filter(|_| self.baseline.is_some());
+        let pairs = rows.map(|row| (row, self.baseline_of(row)));
+        pairs
+            .filter(|(row, other)| other.is_none_or(|it| it.line != row.line))
+            .collect()
     }
 }
 
+fn case_name(results: &Results, options: &Presentation, case: &Label<Case>) -> Name {
+    Name::of_case(case, options).marked(Marks {
+        is_modelled: results.is_modelled(case),
+        is_disturbed: false,
+    })
+}
+
 impl<'a> Row<'a> {
-    fn new(series: &'a Series) -> Self {
+    fn new(results: &Results, series: &'a Series) -> Self {
         /// Fewer samples may be in order by chance.
         const LEAST_SORTED: usize = 10;
         let times = || series.measured(Metric::ServerFinished);
@@ -143,6 +189,10 @@ impl<'a> Row<'a> {
             line: 0,
             link: 0,
             is_order_lost,
+            marks: Marks {
+                is_modelled: results.is_modelled(&series.key.case),
+                is_disturbed: results.is_disturbed(series),
+            },
             sequences: Default::default(),
         }
     }
@@ -166,6 +216,11 @@ impl<'a> Row<'a> {
     /// Infinite if it lies among the failures.
     pub fn median(&self, metric: Metric) -> Option<f64> {
         optls_stats::median(self.values(metric))
+    }
+
+    /// The marks of a figure that is made of this row and perhaps another.
+    pub fn marks_with(&self, other: Option<&Row<'_>>) -> Marks {
+        self.marks | other.map(|other| other.marks).unwrap_or_default()
     }
 
     pub fn latencies(&self) -> &Sequence {

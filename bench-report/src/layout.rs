@@ -11,6 +11,8 @@ use strum::{Display, VariantArray};
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Layout {
+    /// Each row's time and bytes beside the baseline's, in few words.
+    Overview,
     /// As the paper's Table 6: a line for each case, a column for each link.
     Summary,
     /// A line for each case and link, with intervals and CPU times.

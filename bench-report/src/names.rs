@@ -1,9 +1,9 @@
 //! What cases and links are called in print.
 
-use bench_results::{Case, Label, Route, Setting};
+use bench_results::{Case, Label, Presentation, Route, Setting};
 use itertools::Itertools;
 
-use crate::ReportOptions;
+use crate::marks::Marks;
 
 /// A label in each of its spellings.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,6 +14,8 @@ pub(crate) struct Name {
     pub plain: String,
     /// The user's name for it, or else as papers spell it.
     pub typeset: String,
+    /// They follow it wherever people read it.
+    pub marks: Marks,
 }
 
 /// An algorithm's name is one of these, and then any digits.
@@ -61,13 +63,13 @@ impl Name {
         Self::new(text, pieces.collect())
     }
 
-    pub fn of_case(label: &Label<Case>, options: &ReportOptions) -> Self {
+    pub fn of_case(label: &Label<Case>, options: &Presentation) -> Self {
         let halves = halves(label).map(|half| half.typeset);
         let typeset = halves.iter().filter(|half| !half.is_empty()).join(", ");
         Self::new(&label.text, typeset).or_given(options)
     }
 
-    pub fn of_link(label: &Label<Route>, options: &ReportOptions) -> Self {
+    pub fn of_link(label: &Label<Route>, options: &Presentation) -> Self {
         let part = |part: &str| match part.split_once('=') {
             Some((option, value)) => format!("{option} {}", with_unit(value)),
             None if ["lte-m", "leo", "geo"].contains(&part) => part.to_uppercase(),
@@ -88,18 +90,25 @@ impl Name {
         self
     }
 
+    pub fn marked(mut self, marks: Marks) -> Self {
+        self.marks = self.marks | marks;
+        self
+    }
+
     fn new(id: &str, typeset: String) -> Self {
         Self {
             id: id.into(),
             plain: id.into(),
             typeset,
+            marks: Marks::default(),
         }
     }
 
-    fn or_given(mut self, options: &ReportOptions) -> Self {
-        if let Some(name) = options.names.get(&self.id) {
-            self.plain.clone_from(name);
-            self.typeset.clone_from(name);
+    fn or_given(mut self, options: &Presentation) -> Self {
+        if let Some((name, swept)) = options.name_of(&self.id) {
+            let swept = String::from_iter(swept.iter().map(|option| format!(", {option}")));
+            self.plain = format!("{name}{swept}");
+            self.typeset = format!("{name}{}", Self::of_algorithms(&swept).typeset);
         }
         self
     }
@@ -133,6 +142,8 @@ pub(crate) fn of_option(option: &str) -> &str {
         "uploss" => "loss from the client",
         "downloss" => "loss from the server",
         "chain" => "length of the chain",
+        "padding" => "padding of the leaf",
+        "slowdown" => "slowdown of the client",
         "reply" => "size of the reply",
         "key" => "kind of certified key",
         "ca" => "CA",

@@ -1,16 +1,14 @@
 //! What a user can choose about a report.
 
-use std::collections::BTreeMap;
-
 use bench_results::input::choose;
-use bench_results::{Case, Label, Metric, Mistake, Results, Route};
+use bench_results::{Metric, Mistake, Presentation, Results};
 use itertools::Itertools;
 use strum::VariantArray;
 
 use crate::Error;
-use crate::statistic::Statistic;
+use crate::pairing::Baseline;
 
-/// What ratios and plots show, and what cases and links are called.
+/// What tables and plots show, and what cases and links are called. What is not set here is as the run's plan chose.
 ///
 /// ```
 /// let options = bench_report::ReportOptions::default()
@@ -21,81 +19,93 @@ use crate::statistic::Statistic;
 /// # Ok::<(), bench_results::Mistake>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct ReportOptions {
-    pub(crate) statistic: Statistic,
-    pub(crate) baseline: Option<Label<Case>>,
-    pub(crate) names: BTreeMap<String, String>,
-}
+pub struct ReportOptions(Presentation);
 
 impl ReportOptions {
-    /// Adds a table and a plot of each case's ratio to this one, on the same link.
+    /// Adds each case's ratio to this one, on the same link and at the same values of swept options.
     pub fn baseline(mut self, case: &str) -> Self {
-        self.baseline = Some(Label::read(case));
+        self.0.baseline = Some(case.into());
         self
     }
 
-    /// The column of `samples.csv` that ratios and plots show. The default is `sfin_recv_s`.
+    /// The column of `samples.csv` that tables and plots show. The default is `sfin_recv_s`.
     ///
     /// # Errors
     ///
     /// If there is no such column of figures. The error lists them.
     pub fn metric(mut self, column: &str) -> Result<Self, Mistake> {
-        self.statistic.metric = *choose("metric", column, Metric::VARIANTS)?;
+        self.0.metric = Some(*choose("metric", column, Metric::VARIANTS)?);
         Ok(self)
     }
 
-    /// The quantile that ratios and plots show. The default is 0.5, the median.
+    /// The quantile that the summary, ratios and plots show. The default is 0.5, the median.
     ///
     /// # Errors
     ///
     /// If `fraction` is not between 0 and 1.
     pub fn quantile(mut self, fraction: f64) -> Result<Self, Mistake> {
-        if !(0.0..=1.0).contains(&fraction) {
-            let text = fraction.to_string();
-            return Err(Mistake::value(
-                "the quantile",
-                &text,
-                "0 to 1, such as 0.95",
-            ));
-        }
-        self.statistic.fraction = fraction;
+        self.0.set_quantile(fraction)?;
         Ok(self)
     }
 
-    /// What LaTeX tables and plots call a case or a link.
+    /// What the overview, LaTeX tables and plots call a case or a link. Swept values follow the name.
     pub fn name(mut self, case_or_link: &str, name: &str) -> Self {
-        let label = Label::<Case>::read(case_or_link).text;
-        (self.names).insert(Label::<Route>::read(&label).text, name.into());
+        self.0.set_name(case_or_link, name);
         self
     }
 
+    /// These choices, completed by those of a run's plan.
+    pub(crate) fn for_run(&self, results: &Results) -> Presentation {
+        let planned = results.record.as_ref().map(|record| record.report.clone());
+        self.0.clone().or(planned.unwrap_or_default())
+    }
+
     pub(crate) fn check(&self, runs: &[&Results]) -> Result<(), Error> {
+        let is_empty = |run: &&&Results| {
+            run.sample_count() == 0 && run.capacity.is_empty() && run.primitives.is_none()
+        };
+        if let Some(run) = runs.iter().find(is_empty) {
+            return Err(Error::NoSamples(run.name.clone()));
+        }
+        let cases = Vec::from_iter(runs.iter().flat_map(|run| run.cases()).unique());
+        let texts = cases.iter().map(|case| &case.text);
+        if let Some(text) = &self.0.baseline {
+            let baseline = Baseline::new(text, &cases);
+            if !cases.iter().any(|&case| baseline.of(case) == *case) {
+                return Err(not_among(&baseline.case.text, texts));
+            }
+        }
         let series = runs.iter().flat_map(|run| &run.series);
-        let keys = (series.clone()).map(|it| [&it.key.case.text, &it.key.link.text]);
-        if let Some(baseline) = &self.baseline {
-            find(&baseline.text, keys.clone().map(|[case, _]| case))?;
-        }
         let levels = runs.iter().flat_map(|run| &run.capacity);
-        let labels = keys.chain(levels.map(|level| [&level.case.text, &level.link.text]));
-        for label in self.names.keys() {
-            find(label, labels.clone().flatten())?;
+        let links =
+            (series.clone().map(|it| &it.key.link.text)).chain(levels.map(|it| &it.link.text));
+        let labels = texts.chain(links);
+        for named in self.0.names.keys() {
+            if !labels
+                .clone()
+                .any(|it| Presentation::beyond(named, it).is_some())
+            {
+                return Err(not_among(named, labels));
+            }
         }
-        let metric = self.statistic.metric;
-        match series.flat_map(|series| series.measured(metric)).next() {
-            None if !metric.is_basic() => Err(Error::NotMeasured(metric)),
-            _ => Ok(()),
-        }
+        let is_missing = |&metric: &Metric| {
+            !metric.is_basic()
+                && series
+                    .clone()
+                    .all(|it| it.measured(metric).next().is_none())
+        };
+        self.0
+            .metric
+            .filter(is_missing)
+            .map_or(Ok(()), |it| Err(Error::NotMeasured(it)))
     }
 }
 
-fn find<'a>(label: &str, labels: impl Iterator<Item = &'a String>) -> Result<(), Error> {
+fn not_among<'a>(label: &str, labels: impl Iterator<Item = &'a String>) -> Error {
     const MOST_LISTED: usize = 20;
     let mut labels = Vec::from_iter(labels.map(String::as_str).unique());
-    if labels.contains(&label) {
-        return Ok(());
-    }
     if labels.len() > MOST_LISTED {
         labels.splice(MOST_LISTED.., ["more"]);
     }
-    Err(Error::NoSuchLabel(label.into(), labels.join("; ")))
+    Error::NoSuchLabel(label.into(), labels.join("; "))
 }

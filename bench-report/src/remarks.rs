@@ -4,7 +4,12 @@ use bench_results::{Placement, Record, Results};
 use itertools::Itertools;
 
 use crate::drift;
-use crate::grid::Grid;
+use crate::grid::{Grid, Row};
+
+const MODELLED: &str = "Warning: what is marked as modelled rests on an algorithm's given sizes and times, or on a \
+    client that was slowed down, and not on an implementation alone.";
+const DISTURBED: &str = "Warning: in what is marked as disturbed, the run's own pairs held each other up, so the times are \
+    too high. Use fewer pairs.";
 
 pub(crate) fn all(results: &Results, grid: &Grid<'_>) -> Vec<String> {
     let mut remarks = match (&results.record, &results.primitives) {
@@ -27,7 +32,38 @@ pub(crate) fn all(results: &Results, grid: &Grid<'_>) -> Vec<String> {
         format!("Warning: \"{label}\" is no case or link that this version knows; it has rows of its own.")
     }));
     remarks.extend(drift::warnings(results, grid));
+    if results.cases().iter().any(|case| results.is_modelled(case)) {
+        remarks.push(MODELLED.into());
+    }
+    if grid.rows.iter().any(|row| row.marks.is_disturbed) {
+        remarks.push(DISTURBED.into());
+    }
     remarks
+}
+
+/// The rows that ratios and plots lack, and why.
+pub(crate) fn gaps(grid: &Grid<'_>) -> Vec<String> {
+    let alone = grid
+        .ratios()
+        .into_iter()
+        .filter(|(_, baseline)| baseline.is_none());
+    let alone = drift::listed(alone.map(|(row, _)| row.series.key.to_string()));
+    let alone = alone.map(|rows| format!("Warning: there is no ratio for {rows}, since the baseline was not run on the same link{}.", grid.pairing()));
+    let is_short =
+        |row: &&Row<'_>| row.has(grid.statistic.metric) && row.estimate(grid.statistic).is_none();
+    let short = drift::listed(
+        grid.rows
+            .iter()
+            .filter(is_short)
+            .map(|row| row.series.key.to_string()),
+    );
+    let short = short.map(|rows| {
+        format!(
+            "Warning: there are too few samples of {rows}.{}",
+            grid.statistic.requirement()
+        )
+    });
+    alone.into_iter().chain(short).collect()
 }
 
 fn without_record(results: &Results) -> Vec<String> {

@@ -6,6 +6,7 @@ use bench_results::Results;
 use bench_results::speed::SetRecord;
 use itertools::Itertools;
 
+use crate::folder::Files;
 use crate::formats::{self, Document};
 use crate::grid::Grid;
 use crate::table::Table;
@@ -20,7 +21,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// Every table and plot of one run.
+    /// Every table and plot of one run, as its plan chose.
     pub fn new(results: &Results) -> Self {
         let options = ReportOptions::default();
         Self::of_run(results, &Grid::new(results, &options))
@@ -30,7 +31,7 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// If the options name a case, a link or a metric that the results lack.
+    /// If there are no samples, or the options name a case, a link or a metric that the results lack.
     pub fn with_options(results: &Results, options: &ReportOptions) -> Result<Self, Error> {
         options.check(&[results])?;
         Ok(Self::of_run(results, &Grid::new(results, options)))
@@ -47,7 +48,7 @@ impl Report {
         let speeds = a.primitives.as_ref().zip(b.primitives.as_ref());
         let tables = [
             comparison::between(&grids[0], &grids[1]),
-            speeds.and_then(|(a, b)| tables::speeds::between(a, b, options)),
+            speeds.and_then(|(a, b)| tables::speeds::between(a, b, grids[0].statistic)),
         ];
         let sides = [("A", a), ("B", b)].into_iter().zip(&grids);
         let remarks = sides.flat_map(|((side, results), grid)| {
@@ -70,7 +71,7 @@ impl Report {
         Self::of_comparison(&[results], remarks, [comparison::with_paper(&grid)])
     }
 
-    /// The report with one of its tables alone.
+    /// The report with one of its tables alone. Of the remarks, the overview keeps only the warnings.
     ///
     /// # Errors
     ///
@@ -79,8 +80,11 @@ impl Report {
         let tables = &mut self.document.tables;
         let layouts = tables.iter().map(|table| table.layout).join(", ");
         tables.retain(|table| table.layout == layout);
+        if layout == Layout::Overview {
+            (self.document.remarks).retain(|remark| remark.starts_with("Warning"));
+        }
         match (tables.len(), layout) {
-            (0, Layout::Ratios) => Err(Error::NoBaseline),
+            (0, Layout::Ratios | Layout::Overview) => Err(Error::NoBaseline),
             (0, _) => Err(Error::NoSuchTable(layout, layouts)),
             _ => Ok(self),
         }
@@ -106,14 +110,31 @@ impl Report {
     /// If a file cannot be written, or if it would replace a symbolic link, a folder, a file of the results, or a
     /// `.tex` file that no report wrote. No file has then changed.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        folder::save(&self.document, folder.as_ref(), &self.inputs)
+        folder::save(&self.document, folder.as_ref(), &self.inputs, Files::All)
+    }
+
+    /// As [`Report::save`], but writes only `report.html`, which has every table and plot.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Report::save`].
+    pub fn save_page(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        folder::save(&self.document, folder.as_ref(), &self.inputs, Files::Page)
     }
 
     fn of_run(results: &Results, grid: &Grid<'_>) -> Self {
-        let (plots, omissions) = plots::all(results, grid);
-        let remarks = [remarks::all(results, grid), omissions].concat();
+        let (plots, omissions) = plots::all(grid, false);
+        let (typeset, typeset_omissions) = plots::all(grid, true);
+        let remarks = [
+            remarks::all(results, grid),
+            remarks::gaps(grid),
+            omissions,
+            typeset_omissions,
+        ]
+        .concat();
         let mut report = Self::of(&[results], remarks, tables::all(results, grid));
         report.document.plots = plots;
+        report.document.typeset = typeset;
         report
     }
 
@@ -136,6 +157,7 @@ impl Report {
                 records: sides.iter().map(|side| side.record.clone()).collect(),
                 tables,
                 plots: Vec::new(),
+                typeset: Vec::new(),
             },
             inputs: sides.iter().flat_map(|side| side.inputs.clone()).collect(),
         }

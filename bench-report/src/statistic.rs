@@ -1,6 +1,6 @@
 //! A quantile of a metric, and the words and units for it.
 
-use bench_results::Metric;
+use bench_results::{Metric, Presentation};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Statistic {
@@ -17,18 +17,24 @@ pub(crate) struct Unit {
     pub decimals: usize,
 }
 
-impl Default for Statistic {
-    fn default() -> Self {
-        Self::MEDIAN
-    }
-}
-
 impl Statistic {
     pub const MEDIAN: Self = Self::median_of(Metric::ServerFinished);
     pub const P95: Self = Self {
         fraction: 0.95,
         ..Self::MEDIAN
     };
+
+    pub fn chosen_in(options: &Presentation) -> Self {
+        Self {
+            metric: options.metric.unwrap_or(Self::MEDIAN.metric),
+            fraction: options.quantile.unwrap_or(Self::MEDIAN.fraction),
+        }
+    }
+
+    /// Another quantile of the same metric.
+    pub fn at(self, fraction: f64) -> Self {
+        Self { fraction, ..self }
+    }
 
     pub const fn median_of(metric: Metric) -> Self {
         Self {
@@ -47,6 +53,24 @@ impl Statistic {
 
     pub fn description(self) -> String {
         format!("{} of the {}", self.quantile_name(), self.quantity())
+    }
+
+    /// A sentence on how many samples it takes, if more than one.
+    pub fn requirement(self) -> String {
+        match optls_stats::samples_needed(self.fraction) {
+            1 => String::new(),
+            count => format!(
+                " {} needs {count} samples, and is left empty with fewer.",
+                self.quantile_name()
+            ),
+        }
+    }
+
+    pub fn title(self) -> String {
+        match self.metric {
+            Metric::ServerFinished => "Handshake latency".into(),
+            _ => capitalised(self.subject()),
+        }
     }
 
     pub fn quantity(self) -> &'static str {

@@ -6,8 +6,9 @@ use std::fmt;
 use optls_stats::Estimate;
 
 use crate::Layout;
+use crate::marks::Marks;
 use crate::names::Name;
-use crate::statistic::Unit;
+use crate::statistic::{Statistic, Unit};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
@@ -49,6 +50,7 @@ pub(crate) enum Role {
 pub(crate) enum Cell {
     Empty,
     Text(String),
+    Flag(bool),
     Name(Box<Name>),
     /// With its decimals.
     Number(f64, usize),
@@ -130,6 +132,31 @@ impl<R> Builder<R> {
         self.figure(key, heading, "", cell).role(Role::Label)
     }
 
+    /// Adds a column that only CSV and JSON have.
+    pub fn datum<C: Into<Cell>>(self, key: &str, cell: impl Fn(&R) -> C) -> Self {
+        self.label(key, "", cell).shown_if(false)
+    }
+
+    /// Tells programs what people read after a name.
+    pub fn marks(self, of: impl Fn(&R) -> Marks) -> Self {
+        self.datum("modelled", |row| Cell::Flag(of(row).is_modelled))
+            .datum("disturbed", |row| Cell::Flag(of(row).is_disturbed))
+    }
+
+    /// Tells programs what people read in the note.
+    pub fn statistic(self, statistic: Statistic) -> Self {
+        self.datum("metric", |_| statistic.metric.to_string())
+            .datum("quantile", |_| Cell::number(statistic.fraction, 6))
+            .datum("samples_needed", |_| {
+                optls_stats::samples_needed(statistic.fraction)
+            })
+    }
+
+    /// Tells programs why a P95 may be empty.
+    pub fn p95_needs(self) -> Self {
+        self.datum("p95_samples_needed", |_| optls_stats::samples_needed(0.95))
+    }
+
     /// Adds `NAME_UNIT`, for a value in seconds, bytes or packets.
     pub fn value(
         self,
@@ -205,7 +232,15 @@ impl Cell {
     /// As papers spell it.
     pub fn typeset(&self) -> String {
         match self {
-            Self::Name(name) => name.typeset.clone(),
+            Self::Name(name) => format!("{}{}", name.typeset, name.marks),
+            other => other.to_string(),
+        }
+    }
+
+    /// As programs get it.
+    pub fn bare(&self) -> String {
+        match self {
+            Self::Name(name) => name.id.clone(),
             other => other.to_string(),
         }
     }
@@ -240,7 +275,8 @@ impl fmt::Display for Cell {
         match self {
             Self::Empty => Ok(()),
             Self::Text(text) => f.write_str(text),
-            Self::Name(name) => f.write_str(&name.id),
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Name(name) => write!(f, "{}{}", name.id, name.marks),
             Self::Number(value, decimals) => write!(f, "{value:.decimals$}"),
             Self::Failed => f.write_str("failed"),
         }

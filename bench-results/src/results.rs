@@ -76,6 +76,13 @@ impl Results {
         Ok(results)
     }
 
+    /// The cases of the samples and of the load levels, each once.
+    pub fn cases(&self) -> Vec<&Label<Case>> {
+        let timed = self.series.iter().map(|series| &series.key.case);
+        let loaded = self.capacity.iter().map(|level| &level.case);
+        timed.chain(loaded).unique().collect()
+    }
+
     /// The number of handshakes in `samples.csv`, failed ones included.
     pub fn sample_count(&self) -> usize {
         self.series.iter().map(Series::attempts).sum()

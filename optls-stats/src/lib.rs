@@ -31,6 +31,17 @@ pub fn quantile(sorted: &[f64], fraction: f64) -> Option<f64> {
     Some(below + (above - below) * position.fract())
 }
 
+/// How many samples a quantile needs: so many that one is expected beyond it, which is 20 for the 95th percentile.
+///
+/// The median and the two extremes need one.
+pub fn samples_needed(fraction: f64) -> usize {
+    match fraction.min(1.0 - fraction) {
+        0.5 | ..=0.0 => 1,
+        // Without the margin, 0.9 would need 11.
+        beyond => (1.0 / beyond - 1e-6).ceil() as usize,
+    }
+}
+
 /// `None` if there are no values.
 pub fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
@@ -49,6 +60,14 @@ mod tests {
         assert_eq!(quantile(&ranks, 0.95), Some(96.0));
         assert_eq!(quantile(&[7.0], 0.95), Some(7.0));
         assert_eq!(quantile(&ranks, 1.5), None);
+    }
+
+    #[test]
+    fn a_quantile_needs_a_sample_beyond_it() {
+        let needed = [0.0, 0.05, 0.5, 0.9, 0.95, 0.999, 1.0].map(samples_needed);
+        assert_eq!(needed, [1, 20, 1, 10, 20, 1000, 1]);
+        let p95 = |count| Sequence::new(vec![1.0; count]).estimate(0.95);
+        assert!(p95(19).is_none() && p95(20).is_some());
     }
 
     #[test]

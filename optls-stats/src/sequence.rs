@@ -1,6 +1,6 @@
 //! Samples in the order in which they were taken.
 
-use crate::{Estimate, dependence, mean, median, quantile};
+use crate::{Estimate, dependence, mean, median, quantile, samples_needed};
 
 /// Fewer samples say too little about their dependence, and count as independent.
 const LEAST_FOR_DEPENDENCE: usize = 10;
@@ -55,13 +55,14 @@ impl Sequence {
         &self.sorted
     }
 
-    /// A quantile with its interval. `None` if there are no samples, or if `fraction` is not between 0 and 1.
+    /// A quantile with its interval. `None` with fewer than [`samples_needed`], or if `fraction` is not between 0 and 1.
     ///
     /// The ends are two of the samples. For independent samples, the binomial distribution says which. That takes 6
     /// samples for a median, and 72 for the upper end of a 95th percentile. Dependence moves the ends outwards.
     pub fn estimate(&self, fraction: f64) -> Option<Estimate> {
-        let value = quantile(&self.sorted, fraction)?;
         let count = self.sorted.len();
+        let value =
+            quantile(&self.sorted, fraction).filter(|_| count >= samples_needed(fraction))?;
         let stretch = self.inflation(fraction, value).sqrt();
         // Counted from the end beyond which a sample lies with probability `share`.
         let index = |share: f64| {

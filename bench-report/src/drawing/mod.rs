@@ -5,7 +5,7 @@ mod pgfplots;
 mod svg;
 
 pub(crate) use axis::Axis;
-pub(crate) use pgfplots::pgfplots;
+pub(crate) use pgfplots::{columns, pgfplots};
 pub(crate) use svg::svg;
 
 /// The first line of every figure, in a comment. It tells a report's files from other files of such a name.
@@ -19,8 +19,6 @@ pub(crate) struct Plot {
     pub name: String,
     pub caption: &'static str,
     pub figure: Figure,
-    /// The same, with the names that papers use.
-    pub typeset: Figure,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +44,8 @@ pub(crate) struct Panel {
 #[derive(Clone, Debug)]
 pub(crate) enum Mark {
     Line(Vec<Point>, Colour),
+    /// Rightwards or upwards.
+    Arrow([Point; 2], Colour),
     Symbols(Vec<Point>, Symbol, Colour),
     /// By two opposite corners.
     Box([Point; 2], Colour),
@@ -100,6 +100,16 @@ impl Colour {
     pub fn paler(self, white: f64) -> Self {
         let mix = |part: u8| part + (f64::from(255 - part) * white) as u8;
         Self(self.0.map(mix))
+    }
+}
+
+impl Mark {
+    /// A line, or an arrow to the edge of the panel if the interval has no end.
+    pub fn interval(low: Point, high: Point, colour: Colour) -> Self {
+        match high.0.is_finite() && high.1.is_finite() {
+            true => Self::Line(vec![low, high], colour),
+            false => Self::Arrow([low, high], colour),
+        }
     }
 }
 

@@ -141,6 +141,16 @@ impl Canvas<'_> {
                 Mark::Line(points, colour) => {
                     self.line(points.iter().map(place).collect(), *colour, 2)
                 }
+                Mark::Arrow(ends, colour) => {
+                    let [start, (x, y)] = ends.each_ref().map(place);
+                    let corner = if start.1 == y {
+                        (x - 6, y - 4)
+                    } else {
+                        (x + 5, y + 6)
+                    };
+                    self.line(vec![start, (x, y)], *colour, 2);
+                    self.line(vec![(x - 6, y + 5), (x, y), corner], *colour, 2);
+                }
                 Mark::Symbols(points, symbol, colour) => {
                     points
                         .iter()

@@ -13,8 +13,8 @@ use crate::table::{Cell, Column, Role, Table};
 pub(crate) fn csv(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let field = |cell: &Cell| match cell {
         Cell::Empty | Cell::Failed => String::new(),
-        Cell::Number(..) => cell.to_string(),
-        Cell::Text(_) | Cell::Name(_) => escape::spreadsheet(&cell.to_string()),
+        Cell::Number(..) | Cell::Flag(_) => cell.to_string(),
+        Cell::Text(_) | Cell::Name(_) => escape::spreadsheet(&cell.bare()),
     };
     let mut writer = csv::Writer::from_writer(out);
     let columns = table.columns.iter();
@@ -68,7 +68,8 @@ impl Serialize for Cell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Empty | Self::Failed => serializer.serialize_none(),
-            Self::Text(_) | Self::Name(_) => serializer.collect_str(self),
+            Self::Text(_) | Self::Name(_) => serializer.serialize_str(&self.bare()),
+            Self::Flag(flag) => serializer.serialize_bool(*flag),
             // Rounded as in every other format.
             Self::Number(..) => {
                 let number = self.to_string().parse::<serde_json::Number>();

@@ -37,8 +37,8 @@ pub(crate) fn figures(plots: &[Plot]) -> String {
         let name = &plot.name;
         format!(
             "\n\\subsection*{{{}}}\\label{{fig:{name}}}\n{}\n\\begin{{center}}\n\\input{{{name}}}\n\\end{{center}}\n\\clearpage\n",
-            escape(&plot.typeset.title),
-            escape(&format!("{} {}", plot.typeset.subtitle, plot.caption)),
+            escape(&plot.figure.title),
+            escape(&format!("{} {}", plot.figure.subtitle, plot.caption)),
         )
     });
     format!(
@@ -51,7 +51,7 @@ pub(crate) fn figures(plots: &[Plot]) -> String {
 fn floats(table: &Table) -> Vec<String> {
     let mut columns = table.shown();
     // A link stands above its rows, and a label that all rows share stands in the caption.
-    let link = columns.extract_if(.., |it| it.key == "link").next();
+    let link = columns.extract_if(.., |it| it.heading.id == "Link").next();
     let shared = columns.extract_if(1.., |column| {
         let is_full = table.row_count > 1 && column.cells.len() == table.row_count;
         column.is_label() && is_full && column.cells.values().all_equal()
@@ -62,16 +62,16 @@ fn floats(table: &Table) -> Vec<String> {
 
     let bodies = column_sets(&columns).into_iter().flat_map(|set| {
         let pages = pages(table, &set, link).into_iter();
-        pages.map(move |lines| fitted(&set, &lines))
+        pages.map(move |lines| (environment(&set), fitted(&set, &lines)))
     });
-    let float = |(number, body)| {
+    let float = |(number, ((environment, places), body))| {
         let (caption, suffix) = match number {
             1 => (format!(". {shared}{}", table.note), String::new()),
             _ => (format!(", continued. {shared}"), format!("-{number}")),
         };
         format!(
-            "\n\\begin{{table}}[htbp]\n\\centering\n\\caption{{{}}}\n\\label{{tab:{}{suffix}}}\n\
-             \\smallskip\\footnotesize\n\\setlength{{\\tabcolsep}}{{3pt}}\n{body}\\end{{table}}\n",
+            "\n\\begin{{{environment}}}[{places}]\n\\centering\n\\caption{{{}}}\n\\label{{tab:{}{suffix}}}\n\
+             \\smallskip\\footnotesize\n\\setlength{{\\tabcolsep}}{{3pt}}\n{body}\\end{{{environment}}}\n",
             escape(&(table.title.clone() + caption.trim_end())),
             table.layout,
         )
@@ -79,15 +79,36 @@ fn floats(table: &Table) -> Vec<String> {
     (1..).zip(bodies).map(float).collect()
 }
 
+/// A table that is too wide for one column of two takes both. The second text says where it may stand.
+fn environment(columns: &[&Column]) -> (&'static str, &'static str) {
+    /// The characters in a column of 225 points.
+    const COLUMN_WIDTH: usize = 50;
+    const LEAST_LABEL_WIDTH: usize = 20;
+    let least = |it: &&Column| {
+        if it.is_label() {
+            width(it).min(LEAST_LABEL_WIDTH)
+        } else {
+            width(it)
+        }
+    };
+    match columns.iter().map(least).sum() {
+        ..=COLUMN_WIDTH => ("table", "htbp"),
+        _ => ("table*", "tp"),
+    }
+}
+
+/// In characters, with the space to the next column.
+fn width(column: &Column) -> usize {
+    let texts = column.cells.values().map(Cell::typeset);
+    let widths = texts.chain(heading(column)).map(|text| text.len() + 2);
+    widths.max().unwrap_or(0)
+}
+
 /// Each set has the columns that say which row it is, and some of the figures.
 fn column_sets<'a>(columns: &[&'a Column]) -> Vec<Vec<&'a Column>> {
     let (keys, figures): (Vec<_>, Vec<_>) =
         (columns.iter()).partition(|column| matches!(column.role, Role::Label | Role::Key));
-    let width = |column: &&Column| {
-        let texts = column.cells.values().map(Cell::typeset);
-        let widths = texts.chain(heading(column)).map(|text| text.len() + 2);
-        widths.max().unwrap_or(0)
-    };
+    let width = |column: &&Column| width(column);
     let mut sets: Vec<Vec<&Column>> = Vec::new();
     let mut used = 0;
     for together in figures.chunk_by(|_, next: &&Column| next.role == Role::Bound) {

@@ -35,7 +35,7 @@ pub enum Format {
     Latex,
     /// A page with the plots, which needs no other file.
     Html,
-    /// One table as a bare LaTeX `tabular`: the ratios if there is a baseline, else the first.
+    /// One table as a bare LaTeX `tabular`: the ratios if there is a baseline, else the summary.
     Tabular,
 }
 
@@ -56,6 +56,8 @@ pub(crate) struct Document {
     /// Never empty.
     pub tables: Vec<Table>,
     pub plots: Vec<Plot>,
+    /// The same for LaTeX: with the names that papers use, and cut to the size of a column.
+    pub typeset: Vec<Plot>,
 }
 
 impl Document {
@@ -63,7 +65,7 @@ impl Document {
         let text = match format {
             Format::Json => return data::json(self, out),
             Format::Csv => return csv(self.chosen(&[Layout::Ratios, Layout::Detailed]), out),
-            Format::Tabular => latex::bare(self.chosen(&[Layout::Ratios])),
+            Format::Tabular => latex::bare(self.chosen(&[Layout::Ratios, Layout::Summary])),
             Format::Terminal => text::terminal(self),
             Format::Markdown => text::markdown(self),
             Format::Latex => latex::render(self),

@@ -43,28 +43,30 @@ pub(super) fn rates(source: Source<'_>) -> Figures<'_> {
 }
 
 pub(super) fn latencies(source: Source<'_>) -> Figures<'_> {
-    let chosen = source.grid.options.statistic;
+    let chosen = source.grid.statistic;
     let also = (chosen.fraction == 0.5).then_some(Statistic::P95);
     Box::new(charts(source).flat_map(move |chart| {
         [chosen].into_iter().chain(also).map(move |statistic| {
             let latency = |level: &LoadLevel| level.latencies().estimate(statistic.fraction);
             let name = statistic.quantile_name();
-            chart.draw("Latency under load", &name, Unit::MILLISECONDS, latency)
+            let mut figure = chart.draw("Latency under load", &name, Unit::MILLISECONDS, latency);
+            figure.subtitle += &statistic.requirement();
+            figure
         })
     }))
 }
 
 fn charts(source: Source<'_>) -> impl Iterator<Item = Chart<'_>> {
-    let options = source.grid.options;
-    let levels = (source.results.capacity.iter()).map(|level| (&level.link, (&level.case, level)));
+    let grid = source.grid;
+    let levels = (grid.results.capacity.iter()).map(|level| (&level.link, (&level.case, level)));
     grouped(levels).into_iter().flat_map(move |(link, levels)| {
         let cases = grouped(levels).into_iter().map(|(case, mut levels)| {
             levels.sort_by(|a, b| a.offered_per_s.total_cmp(&b.offered_per_s));
-            (source.spell(&Name::of_case(case, options)), levels)
+            (source.spell(&grid.case_name(case)), levels)
         });
         let charts = parts(cases.collect(), Colour::SERIES.len());
         charts.map(move |cases| Chart {
-            link: source.spell(&Name::of_link(link, options)),
+            link: source.spell(&Name::of_link(link, &grid.options)),
             cases,
         })
     })

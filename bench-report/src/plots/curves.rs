@@ -6,7 +6,8 @@ use super::largest;
 use crate::drawing::{Axis, Colour, Figure, Key, Mark, Panel, Symbol};
 use crate::statistic::Unit;
 
-pub(super) const CAPTION: &str = "A vertical line is a 95% confidence interval. In times, a failure ranks as slower than every success.";
+pub(super) const CAPTION: &str = "A vertical line is a 95% confidence interval, and an arrow if that reaches the failures. \
+    In times, a failure ranks as slower than every success.";
 pub(super) const HEIGHT: i32 = 340;
 pub(super) const SOME_FAILED: Symbol = Symbol::Cross;
 const AMONG_FAILURES: Symbol = Symbol::Triangle;
@@ -65,8 +66,11 @@ pub(super) fn draw(
         for point in (curve.points.iter()).filter(|point| point.estimate.value.is_finite()) {
             let interval = point.estimate.low.zip(point.estimate.high);
             if let Some((low, high)) = interval.filter(|(low, high)| low < high) {
-                let ends = vec![place(point, low), place(point, high)];
-                marks.push(Mark::Line(ends, colour.paler(0.4)));
+                marks.push(Mark::interval(
+                    place(point, low),
+                    place(point, high),
+                    colour.paler(0.4),
+                ));
             }
         }
         let measured = select(|point| point.estimate.value.is_finite());

@@ -1,11 +1,10 @@
 //! Plots of all the samples of a row.
 
-use itertools::Itertools;
 use optls_stats::quantile;
 
 use super::curves::{HEIGHT, SOME_FAILED};
-use super::{Figures, MOST_LINES, Source, by_case, failed_share, largest, parts};
-use crate::drawing::{Axis, Colour, Figure, Key, Mark, Panel, Point, Side, Symbol};
+use super::{Figures, Source, by_case, failed_share, largest, parts};
+use crate::drawing::{Axis, Colour, Figure, Key, Mark, Panel, Point, Symbol};
 use crate::grid::Row;
 use crate::statistic::{Unit, finite};
 
@@ -15,10 +14,8 @@ pub(super) const SPREAD_CAPTION: &str = "Each row's handshakes around their medi
     evenly spaced in rank, with both extremes), and the grey box holds the middle half of all attempts.";
 
 pub(super) fn cumulative(source: Source<'_>) -> Figures<'_> {
-    let metric = source.grid.options.statistic.metric;
-    // A sweep's curve hides the tails, so its links get this plot too.
-    let links = (source.links.iter().copied()).chain(0..source.grid.links.len());
-    Box::new(links.unique().flat_map(move |link| {
+    let metric = source.grid.statistic.metric;
+    Box::new((0..source.grid.links.len()).flat_map(move |link| {
         let mut rows = source.grid.rows_on(link);
         rows.retain(|row| !row.sequence(metric).sorted().is_empty());
         parts(rows, Colour::SERIES.len()).map(move |rows| staircases(source, link, &rows))
@@ -26,7 +23,7 @@ pub(super) fn cumulative(source: Source<'_>) -> Figures<'_> {
 }
 
 fn staircases(source: Source<'_>, link: usize, rows: &[&Row<'_>]) -> Figure {
-    let statistic = source.grid.options.statistic;
+    let statistic = source.grid.statistic;
     let subject = statistic.subject();
     let samples = rows.iter().map(|it| it.sequence(statistic.metric).sorted());
     let most = largest(samples.clone().flatten().copied());
@@ -38,15 +35,13 @@ fn staircases(source: Source<'_>, link: usize, rows: &[&Row<'_>]) -> Figure {
     let mut legend = Vec::new();
     let mut marks = Vec::new();
     for ((row, mut curve), colour) in rows.iter().zip(curves).zip(Colour::SERIES) {
-        let failed = failed_share(row);
-        if failed.is_some() && statistic.ranks_failures() {
+        if row.series.failures > 0 && statistic.ranks_failures() {
             let end = (f64::INFINITY, curve.last().map_or(0.0, |point| point.1));
             curve.push(end);
             marks.push(Mark::Symbols(vec![end], SOME_FAILED, colour));
         }
         marks.push(Mark::Line(curve, colour));
-        let failed = failed.map(|text| format!(" ({text})")).unwrap_or_default();
-        legend.push(Key::new(source.case(row.line) + &failed, None, colour));
+        legend.push(Key::new(with_failures(source, row), None, colour));
     }
     Figure {
         title: format!("Distribution of {subject} on {}", source.link(link)),
@@ -54,6 +49,10 @@ fn staircases(source: Source<'_>, link: usize, rows: &[&Row<'_>]) -> Figure {
         legend,
         panels: vec![Panel::new(HEIGHT, x, y, marks)],
     }
+}
+
+fn with_failures(source: Source<'_>, row: &Row<'_>) -> String {
+    source.case(row) + &String::from_iter(failed_share(row).map(|text| format!(" ({text})")))
 }
 
 /// The staircase of the successes. Of many samples it takes some evenly, and all of the slowest.
@@ -70,17 +69,17 @@ fn staircase(sorted: &[f64], unit: Unit) -> Vec<Point> {
 }
 
 pub(super) fn spread(source: Source<'_>) -> Figures<'_> {
-    Box::new(source.links.iter().flat_map(move |&link| {
+    Box::new((0..source.grid.links.len()).flat_map(move |link| {
         let mut rows = source.grid.rows_on(link);
         rows.retain(|row| row.series.attempts() > 0);
-        parts(rows, MOST_LINES).filter_map(move |rows| around_medians(source, link, &rows))
+        parts(rows, source.most_lines()).filter_map(move |rows| around_medians(source, link, &rows))
     }))
 }
 
 /// `None` if no row has a median.
 fn around_medians(source: Source<'_>, link: usize, rows: &[&Row<'_>]) -> Option<Figure> {
     const DOTS: usize = 60;
-    let statistic = source.grid.options.statistic;
+    let statistic = source.grid.statistic;
     let grey = Colour::GREY.paler(0.3);
     let mut marks = Vec::new();
     let mut reach = Vec::new();
@@ -99,19 +98,15 @@ fn around_medians(source: Source<'_>, link: usize, rows: &[&Row<'_>]) -> Option<
             reach.extend(dots.iter().map(|dot| dot.0));
             marks.push(Mark::Symbols(dots, Symbol::Speck, Colour::SERIES[0]));
         }
-        let failed = failed_share(row);
-        marks.extend(failed.map(|text| Mark::Text((f64::INFINITY, y), Side::Left, text)));
     }
     let [below, above] = [-1.0, 1.0].map(|sign| largest(reach.iter().map(|dot| sign * dot)));
-    let has_failures = rows.iter().any(|row| row.series.failures > 0);
     let margin = 0.03 * (above + below);
-    let room = if has_failures { 10.0 * margin } else { margin };
-    let axis = Axis::linear("% from the median", -below - margin, above + room);
+    let axis = Axis::linear("% from the median", -below - margin, above + margin);
     let legend = vec![
         Key::new("handshakes", Symbol::Speck, Colour::SERIES[0]),
         Key::new("quartiles", None, grey),
     ];
     let title = format!("Spread of {} on {}", statistic.subject(), source.link(link));
-    let cases = rows.iter().map(|row| source.case(row.line)).collect();
+    let cases = rows.iter().map(|row| with_failures(source, row)).collect();
     (!reach.is_empty()).then(|| by_case(title, legend, axis, cases, 26, marks))
 }

@@ -5,13 +5,11 @@ use itertools::Itertools;
 use super::curves::SOME_FAILED;
 use super::{Figures, Source};
 use crate::drawing::{Axis, Colour, Figure, Key, Mark, Panel, Side};
+use crate::marks::Marks;
 use crate::winners::{self, Map};
 
 pub(super) const CAPTION: &str = "A pale field with two numbers is too close to call: the 95% confidence interval of the ratio \
     between the best two cases includes 1, or the samples are too few to give one.";
-
-/// With more columns, a field has no room for its figure.
-const MOST_WITH_FIGURES: usize = 7;
 
 pub(super) fn figures(source: Source<'_>) -> Figures<'_> {
     let maps = winners::maps(source.grid).into_iter();
@@ -19,14 +17,26 @@ pub(super) fn figures(source: Source<'_>) -> Figures<'_> {
 }
 
 fn draw(source: Source<'_>, map: &Map<'_>) -> Figure {
-    let statistic = source.grid.options.statistic;
+    let statistic = source.grid.statistic;
     let contests = (map.contests.iter()).filter(|contest| contest.estimates[0].value.is_finite());
     let named =
         contests.flat_map(|contest| &contest.rows[..if contest.is_clear() { 1 } else { 2 }]);
-    let lines = Vec::from_iter(named.map(|row| row.line).sorted().dedup());
+    // A winner may owe its place to a rival that is modelled or was disturbed.
+    let rivals = map.contests.iter().flat_map(|contest| contest.rows);
+    let marked = rivals.filter(|row| row.marks != Marks::default());
+    let lines = Vec::from_iter(
+        named
+            .copied()
+            .chain(marked)
+            .map(|row| row.line)
+            .sorted()
+            .dedup(),
+    );
     let number = |line| 1 + lines.partition_point(|&other| other < line);
     let colour = |line| Colour::SERIES[(number(line) - 1) % Colour::SERIES.len()];
 
+    // With more columns, a field has no room for its figure.
+    let most_with_figures = if source.is_typeset { 5 } else { 7 };
     let mut marks = Vec::new();
     let mut failing = Vec::new();
     for contest in &map.contests {
@@ -45,7 +55,7 @@ fn draw(source: Source<'_>, map: &Map<'_>) -> Figure {
         };
         let field = [(x - 0.49, y - 0.48), (x + 0.49, y + 0.48)];
         marks.push(Mark::Box(field, colour(best).paler(white)));
-        if map.rates.len() <= MOST_WITH_FIGURES {
+        if map.rates.len() <= most_with_figures {
             let unit = statistic.unit().for_values_up_to(value);
             let figure = format!("{} {}", unit.brief(value), unit.name);
             marks.push(Mark::Text((x, y - 0.18), Side::On, text));
@@ -57,7 +67,10 @@ fn draw(source: Source<'_>, map: &Map<'_>) -> Figure {
         failing.extend((contest.rows[0].series.failures > 0).then_some((x + 0.38, y - 0.28)));
     }
     let key = |&line: &usize| {
-        let label = format!("({}) {}", number(line), source.case(line));
+        let rows = map.contests.iter().flat_map(|contest| contest.rows);
+        let marks = rows.filter(|row| row.line == line).map(|row| row.marks);
+        let name = source.grid.lines[line].name.clone().marked(marks.collect());
+        let label = format!("({}) {}", number(line), source.spell(&name));
         Key::new(label, None, colour(line).paler(0.4))
     };
     let mut legend = Vec::from_iter(lines.iter().map(key));

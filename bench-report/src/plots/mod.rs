@@ -8,24 +8,17 @@ mod map;
 mod sweep;
 mod timeline;
 
-use bench_results::Results;
-
-use crate::drawing::{Axis, Figure, Key, Mark, Panel, Plot};
+use crate::drawing::{self, Axis, Figure, Key, Mark, Panel, Plot};
 use crate::grid::{Grid, Row};
 use crate::names::Name;
 
 /// More plots of one kind would not be looked at. The tables hold every row.
 const MOST_OF_A_KIND: usize = 24;
-/// More cases would not fit a page.
-const MOST_LINES: usize = 24;
 
 /// What plots are drawn from.
 #[derive(Clone, Copy)]
 struct Source<'a> {
-    results: &'a Results,
     grid: &'a Grid<'a>,
-    /// The links that have plots of their own. A sweep's are in its plot, and only the first stands for them.
-    links: &'a [usize],
     is_typeset: bool,
 }
 
@@ -51,20 +44,15 @@ const KINDS: [Kind; 10] = [
 ];
 
 /// The plots, and a remark for each kind of which some were left out.
-pub(crate) fn all<'a>(results: &'a Results, grid: &'a Grid<'a>) -> (Vec<Plot>, Vec<String>) {
-    let links = sweep::representative_links(grid);
+pub(crate) fn all<'a>(grid: &'a Grid<'a>, is_typeset: bool) -> (Vec<Plot>, Vec<String>) {
     let mut plots = Vec::new();
     let mut omissions = Vec::new();
     for (kind, caption, draw) in KINDS {
-        let [mut plain, typeset] = [false, true].map(|is_typeset| {
-            draw(Source {
-                results,
-                grid,
-                links: &links,
-                is_typeset,
-            })
+        let mut figures = draw(Source { grid, is_typeset }).flat_map(|figure| match is_typeset {
+            true => drawing::columns(figure),
+            false => vec![figure],
         });
-        for (number, (figure, typeset)) in (1..=MOST_OF_A_KIND).zip(plain.by_ref().zip(typeset)) {
+        for (number, figure) in (1..=MOST_OF_A_KIND).zip(figures.by_ref()) {
             let name = match number {
                 1 => kind.into(),
                 _ => format!("{kind}-{number}"),
@@ -73,12 +61,12 @@ pub(crate) fn all<'a>(results: &'a Results, grid: &'a Grid<'a>) -> (Vec<Plot>, V
                 name,
                 caption,
                 figure,
-                typeset,
             });
         }
-        if plain.next().is_some() {
+        if figures.next().is_some() {
+            let format = if is_typeset { "for LaTeX" } else { "as SVG" };
             omissions.push(format!(
-                "Only the first {MOST_OF_A_KIND} {kind} plots are drawn. The tables hold every row."
+                "Only the first {MOST_OF_A_KIND} {kind} plots are drawn {format}. The tables hold every row."
             ));
         }
     }
@@ -93,14 +81,21 @@ pub(crate) fn is_name(name: &str) -> bool {
 
 impl Source<'_> {
     fn spell(&self, name: &Name) -> String {
-        match self.is_typeset {
-            true => name.typeset.clone(),
-            false => name.plain.clone(),
-        }
+        let text = if self.is_typeset {
+            &name.typeset
+        } else {
+            &name.plain
+        };
+        format!("{text}{}", name.marks)
     }
 
-    fn case(&self, line: usize) -> String {
-        self.spell(&self.grid.lines[line].name)
+    /// More cases in one panel would not fit a page.
+    fn most_lines(&self) -> usize {
+        if self.is_typeset { 12 } else { 24 }
+    }
+
+    fn case(&self, row: &Row<'_>) -> String {
+        self.spell(&self.grid.name_of(row))
     }
 
     fn link(&self, link: usize) -> String {

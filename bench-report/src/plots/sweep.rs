@@ -1,7 +1,5 @@
 //! A statistic over one option of the links or the cases.
 
-use std::collections::HashSet;
-
 use bench_results::{Label, Metric, Setting};
 use itertools::Itertools;
 
@@ -27,7 +25,7 @@ struct Sweep<'a> {
 type Entry<'a> = (Setting, &'a Row<'a>);
 
 pub(super) fn figures(source: Source<'_>) -> Figures<'_> {
-    let chosen = source.grid.options.statistic;
+    let chosen = source.grid.statistic;
     let sweeps = [over_links(source.grid), over_cases(source)]
         .into_iter()
         .flatten();
@@ -45,18 +43,6 @@ pub(super) fn figures(source: Source<'_>) -> Figures<'_> {
             Vec::from_iter(statistics.filter_map(|it| draw(source, &setting, &curves, it)))
         })
     }))
-}
-
-/// All links but those that are in a sweep and not its first.
-pub(super) fn representative_links<'a>(grid: &'a Grid<'a>) -> Vec<usize> {
-    let mut swept = HashSet::new();
-    for sweep in over_links(grid) {
-        let entries = sweep.curves.iter().flat_map(|(_, entries)| entries);
-        let entries = entries.sorted_by(|a, b| order(&a.0, &b.0));
-        swept.extend(entries.map(|(_, row)| row.link).unique().skip(1));
-    }
-    let links = 0..grid.links.len();
-    links.filter(|link| !swept.contains(link)).collect()
 }
 
 fn over_links<'a>(grid: &'a Grid<'a>) -> Vec<Sweep<'a>> {
@@ -101,7 +87,7 @@ fn over_cases(source: Source<'_>) -> Vec<Sweep<'_>> {
                 _ => (line.suffix.as_str(), value_of(option, &line.settings)),
             };
             let rest = (line.case.parsed.clone()).map(|case| Label::of(case.without(option)));
-            let name = Name::of_case(rest.as_ref().unwrap_or(line.case), grid.options);
+            let name = Name::of_case(rest.as_ref().unwrap_or(line.case), &grid.options);
             (row.link, (name.followed_by(suffix), (value, row)))
         });
         for (link, entries) in grouped(entries) {
@@ -156,8 +142,9 @@ fn draw(
             })
         }));
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let marks = entries.iter().map(|(_, row)| row.marks).collect();
         (!points.is_empty()).then(|| Curve {
-            label: source.spell(name),
+            label: source.spell(&name.clone().marked(marks)),
             points,
         })
     };
@@ -176,7 +163,11 @@ fn draw(
         }
     };
     let title = format!("{} by {option}", capitalised(statistic.subject()));
-    let subtitle = format!("The {}, {setting}.", statistic.description());
+    let subtitle = format!(
+        "The {}, {setting}.{}",
+        statistic.description(),
+        statistic.requirement()
+    );
     let quantity = statistic.quantile_name();
     let draw = || curves::draw(title, subtitle, x, &quantity, statistic.unit(), &curves);
     (!curves.is_empty()).then(draw)

@@ -4,7 +4,6 @@ use bench_results::{Flight, Timeline};
 
 use super::{Figures, Source, largest, parts};
 use crate::drawing::{Axis, Colour, Figure, Key, Mark, Panel, Side, Symbol};
-use crate::names::Name;
 
 pub(super) const CAPTION: &str = "A typical handshake of each case, each on its own scale. TCP's handshake comes first. A line \
     runs from the writing of a flight until it has reached the other side. A side lacks a core when it has read all that its next \
@@ -17,15 +16,15 @@ const LACKS_A_CORE: Colour = Colour::SERIES[4];
 const PROBABLY: f64 = 0.6;
 const IN_FLIGHT: Colour = Colour::SERIES[0];
 const VERIFIED: Colour = Colour::SERIES[2];
-/// The part of the axis that a character of a label takes, on a printed page.
-const CHARACTER: f64 = 0.0145;
+/// The part of the axis that a character of a label takes, in a paper's column.
+const CHARACTER: f64 = 0.027;
 
 /// A start and an end, in seconds.
 type Span = [f64; 2];
 
 pub(super) fn figures(source: Source<'_>) -> Figures<'_> {
-    Box::new(source.links.iter().flat_map(move |&link| {
-        let all = source.results.timelines.iter();
+    Box::new((0..source.grid.links.len()).flat_map(move |link| {
+        let all = source.grid.results.timelines.iter();
         let timelines =
             all.filter(|timeline| timeline.key.link.text == source.grid.links[link].name.id);
         parts(timelines.collect(), MOST_PANELS).map(move |timelines| Figure {
@@ -80,18 +79,24 @@ fn panel(source: Source<'_>, timeline: &Timeline) -> Panel {
             Symbol::Dot,
             Colour::INK,
         ));
-        let labels = sends.iter().zip(label_centres(sends, end_s));
-        marks.extend(labels.map(|(it, centre_s)| {
-            Mark::Text(at(centre_s, 1.68 * y - 0.34), Side::On, it.messages.clone())
-        }));
+        for (flights, distance) in label_lines(sends).into_iter().zip([0.28, 0.58]) {
+            let height = y + distance * (2.0 * y - 1.0);
+            let labels = flights.iter().zip(label_centres(flights, end_s));
+            marks.extend(labels.map(|(it, centre_s)| {
+                Mark::Text(at(centre_s, height), Side::On, it.messages.clone())
+            }));
+        }
     }
     let verified = vec![at(timeline.sfin_recv_s, 0.0)];
     marks.push(Mark::Symbols(verified, Symbol::Diamond, VERIFIED));
-    let case = source.spell(&Name::of_case(&timeline.key.case, source.grid.options));
-    let sides = Axis::named("", vec!["client".into(), "server".into()]);
+    let rows = (source.grid.rows.iter()).filter(|row| row.series.key == timeline.key);
+    let name = source.grid.case_name(&timeline.key.case);
+    let case = source.spell(&name.marked(rows.map(|row| row.marks).collect()));
+    let mut sides = Axis::named("", vec!["client".into(), "server".into()]);
+    sides.range = [-0.75, 1.75];
     Panel {
         title: format!("{case}: {:.1} ms", timeline.sfin_recv_s * 1e3),
-        ..Panel::new(100, Axis::linear("ms", 0.0, end_s * 1e3), sides, marks)
+        ..Panel::new(130, Axis::linear("ms", 0.0, end_s * 1e3), sides, marks)
     }
 }
 
@@ -132,10 +137,23 @@ fn length([start, end]: &Span) -> f64 {
     end - start
 }
 
+/// The flights whose labels fit on one line, and the rest.
+fn label_lines(flights: &[Flight]) -> [&[Flight]; 2] {
+    let mut used = 0.0;
+    let fitting = flights.iter().take_while(|flight| {
+        used += label_share(flight);
+        used <= 1.0
+    });
+    flights.split_at(fitting.count()).into()
+}
+
+fn label_share(flight: &Flight) -> f64 {
+    (flight.messages.chars().count() + 1) as f64 * CHARACTER
+}
+
 /// As near to each flight's start as keeps the labels apart and inside the plot.
 fn label_centres(flights: &[Flight], end_s: f64) -> Vec<f64> {
-    let half =
-        |flight: &Flight| (flight.messages.chars().count() + 1) as f64 * CHARACTER * end_s / 2.0;
+    let half = |flight: &Flight| label_share(flight) * end_s / 2.0;
     let mut free_from = 0.0;
     let mut centres = Vec::from_iter(flights.iter().map(|flight| {
         let centre = flight.written_s.max(free_from + half(flight));

@@ -4,6 +4,7 @@ use optls_stats::Estimate;
 
 use super::unit;
 use crate::grid::{Grid, Row};
+use crate::marks::Marks;
 use crate::names::Name;
 use crate::statistic::{Statistic, Unit};
 use crate::table::Table;
@@ -54,7 +55,7 @@ impl Figure {
 
 /// `None` if no row has successes on both sides.
 pub(crate) fn between(a: &Grid<'_>, b: &Grid<'_>) -> Option<Table> {
-    let statistic = a.options.statistic;
+    let statistic = a.statistic;
     let rows = (a.rows.iter().map(|row| (0, row))).chain(b.rows.iter().map(|row| (1, row)));
     let rows = rows.map(|(side, row)| ((&row.series.key.case, &row.series.key.link), (side, row)));
     let mut pairs = Vec::new();
@@ -66,24 +67,28 @@ pub(crate) fn between(a: &Grid<'_>, b: &Grid<'_>) -> Option<Table> {
             false => String::new(),
         };
         for (suffix, matched) in grouped(alike.into_iter().map(|entry| (suffix(entry.1), entry))) {
+            let marks = Marks::from_iter(matched.iter().map(|(_, row)| row.marks));
             let mut sides = [None; 2];
             for (side, row) in matched {
                 sides[side] = Some(Figure::of(row, statistic));
             }
             pairs.push(Pair {
-                case: Name::of_case(case, a.options).followed_by(&suffix),
-                link: Name::of_link(link, a.options),
+                case: Name::of_case(case, &a.options)
+                    .followed_by(&suffix)
+                    .marked(marks),
+                link: Name::of_link(link, &a.options),
                 sides,
             });
         }
     }
     let note = format!(
         "The {}. A ratio below 1 means that B needs less. Low and High bound the ratio with 95% confidence, where \
-         there are samples enough. They do not allow for drift between the two runs.",
-        statistic.description()
+         there are samples enough. They do not allow for drift between the two runs.{}",
+        statistic.description(),
+        statistic.requirement()
     );
     let unit = std::cmp::max_by_key(unit(a, statistic), unit(b, statistic), |it| it.decimals);
-    table([("a", "A"), ("b", "B")], &note, unit, pairs)
+    table([("a", "A"), ("b", "B")], &note, statistic, unit, pairs)
 }
 
 pub(crate) fn with_paper(grid: &Grid<'_>) -> Option<Table> {
@@ -99,7 +104,7 @@ pub(crate) fn with_paper(grid: &Grid<'_>) -> Option<Table> {
             has_successes: true,
         };
         Some(Pair {
-            case: Name::of_case(&key.case, grid.options),
+            case: grid.case_name(&key.case).marked(row.marks),
             link: grid.links[row.link].name.clone(),
             sides: [Some(paper), Some(Figure::of(row, Statistic::MEDIAN))],
         })
@@ -109,19 +114,28 @@ pub(crate) fn with_paper(grid: &Grid<'_>) -> Option<Table> {
         "The paper's figures come from another machine under load (means; 80 pairs on 40 Xeon Gold 6230 cores and one \
          link), so a ratio is no speed-up. It ran Dilithium2 where this has ML-DSA-44. The run's figures are medians; \
          Low and High bound the ratio with 95% confidence, taking the paper's figure as exact.",
+        Statistic::MEDIAN,
         Unit::MILLISECONDS,
         pairs.collect(),
     )
 }
 
 /// Each side has a key and a heading.
-fn table(sides: [(&str, &str); 2], note: &str, unit: Unit, pairs: Vec<Pair>) -> Option<Table> {
+fn table(
+    sides: [(&str, &str); 2],
+    note: &str,
+    statistic: Statistic,
+    unit: Unit,
+    pairs: Vec<Pair>,
+) -> Option<Table> {
     let has_successes = |side: &Option<Figure>| side.is_some_and(|side| side.has_successes);
     (pairs.iter()).find(|pair| pair.sides.iter().all(has_successes))?;
     let estimate = |pair: &Pair, side: usize| pair.sides[side]?.estimate;
     let mut table = Table::of(pairs)
         .label("case", "Case", |pair| pair.case.clone())
-        .label("link", "Link", |pair| pair.link.clone());
+        .label("link", "Link", |pair| pair.link.clone())
+        .marks(|pair| pair.case.marks)
+        .statistic(statistic);
     for (side, (key, heading)) in sides.into_iter().enumerate() {
         table = table.value(key, heading, unit, |it| Some(estimate(it, side)?.value));
     }

@@ -4,6 +4,7 @@ mod capacity;
 pub(crate) mod comparison;
 mod latency;
 pub(crate) mod operations;
+mod overview;
 mod ratios;
 pub(crate) mod speeds;
 mod summary;
@@ -12,7 +13,6 @@ mod traffic;
 use bench_results::Results;
 
 use crate::grid::{Grid, Row};
-use crate::names::Name;
 use crate::statistic::{Statistic, Unit};
 use crate::table::{Builder, Role, Table};
 
@@ -20,6 +20,7 @@ use crate::table::{Builder, Role, Table};
 pub(crate) fn all(results: &Results, grid: &Grid<'_>) -> Vec<Table> {
     let optional = |table: Table| (table.row_count > 0).then_some(table);
     let tables = [
+        optional(overview::table(grid)),
         Some(summary::table(grid)),
         optional(ratios::to_baseline(grid)),
         optional(ratios::winners(grid)),
@@ -30,7 +31,7 @@ pub(crate) fn all(results: &Results, grid: &Grid<'_>) -> Vec<Table> {
         optional(latency::machines(grid)),
         Some(traffic::bytes(grid)),
         optional(traffic::wire(grid)),
-        optional(capacity::table(&results.capacity, grid.options)),
+        optional(capacity::table(grid)),
         results.primitives.as_ref().map(speeds::primitives),
     ];
     tables.into_iter().flatten().collect()
@@ -42,10 +43,14 @@ fn keyed<R>(
     entries: impl IntoIterator<Item = R>,
     row: impl Fn(&R) -> &Row<'_>,
 ) -> Builder<R> {
-    let case = |entry: &R| Name::of_case(&row(entry).series.key.case, grid.options);
+    let case = |entry: &R| {
+        grid.case_name(&row(entry).series.key.case)
+            .marked(row(entry).marks)
+    };
     Table::of(entries)
         .label("case", "Case", case)
         .label("link", "Link", |it| grid.links[row(it).link].name.clone())
+        .marks(|it| row(it).marks)
         .figure("pairs", "Pairs", "", |it| row(it).series.key.pairs as usize)
         .role(Role::Key)
         .shown_if(grid.lines.iter().any(|line| !line.suffix.is_empty()))

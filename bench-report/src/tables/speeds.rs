@@ -4,9 +4,9 @@ use bench_results::speed::{SetRecord, Speeds};
 use optls_stats::{Estimate, Sequence};
 
 use crate::names::Name;
-use crate::statistic::{Unit, decimals_for};
+use crate::statistic::{Statistic, Unit, decimals_for};
 use crate::table::{Cell, Role, Table};
-use crate::{Layout, ReportOptions, grouped};
+use crate::{Layout, grouped};
 
 pub(super) fn primitives(speeds: &Speeds) -> Table {
     const NOTE: &str =
@@ -47,9 +47,9 @@ struct Timing<'a> {
 }
 
 /// `None` if the files have no operation of a set in common.
-pub(crate) fn between(a: &Speeds, b: &Speeds, options: &ReportOptions) -> Option<Table> {
+pub(crate) fn between(a: &Speeds, b: &Speeds, statistic: Statistic) -> Option<Table> {
     let sets = (a.sets.iter().map(|set| (0, set))).chain(b.sets.iter().map(|set| (1, set)));
-    let all = sets.flat_map(|(side, set)| timings(side, set, options.statistic.fraction));
+    let all = sets.flat_map(|(side, set)| timings(side, set, statistic.fraction));
     let rows = grouped(all.map(|it| ((&it.set.set, it.operation, it.keys), it)));
     let ratio = |row: &Vec<Timing<'_>>| on(1, row)?.seconds.divided_by(on(0, row)?.seconds);
     rows.values().find_map(ratio)?;
@@ -62,8 +62,9 @@ pub(crate) fn between(a: &Speeds, b: &Speeds, options: &ReportOptions) -> Option
     };
     let note = format!(
         "The {} of the time of one call, on one core. A ratio below 1 means that B is faster. Low and High bound the \
-         ratio with 95% confidence, from six runs on. Of the field's operations, files keep only the median.",
-        options.statistic.quantile_name()
+         ratio with 95% confidence, from six runs on. Of the field's operations, files keep only the median.{}",
+        statistic.quantile_name(),
+        statistic.requirement()
     );
     let table = Table::of(rows.into_values())
         .label("set", "Set", |row| Name::of_algorithms(&row[0].set.set))

@@ -12,7 +12,8 @@ pub(super) fn bytes(grid: &Grid<'_>) -> Table {
     const NOTE: &str = "Client and Server are the TLS bytes that each sends, through its Finished.";
     let mut table = Table::of(&grid.lines)
         .label("case", "Case", |line| line.name.clone())
-        .label("ca", "CA", |line| line.authority());
+        .label("ca", "CA", |line| line.authority())
+        .datum("modelled", |line| Cell::Flag(line.name.marks.is_modelled));
     for (metric, heading) in [
         (Metric::KexBytes, "KEX"),
         (Metric::AuthBytes, "Auth"),

@@ -1,11 +1,13 @@
 //! Stored results and their reports. Real handshakes are in the tests of `optls bench`.
 
+mod marks;
 mod plots;
 mod reports;
 mod results;
 mod saving;
 mod snapshots;
 mod statistics;
+mod sweeps;
 
 use std::fs;
 

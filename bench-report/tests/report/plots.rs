@@ -19,6 +19,28 @@ fn a_label_sits_at_the_median_and_tells_the_failures() {
 }
 
 #[test]
+fn an_interval_is_whole_or_ends_in_an_arrow() {
+    let wide = [0.1, 0.1, 0.1, 0.1, 0.1, 1.3].map(|time| line("wide", "b", time));
+    let open = line("open", "b", 0.1).repeat(5) + &failure("open", "b");
+    let report = Report::new(&results_of(wide.into_iter().chain([open])));
+    let [plot] = saved(&report, ["latency.tex"]);
+    assert!(
+        plot.contains("xmax=1300,") && plot.contains("(100,0.34) (1300,0.34)"),
+        "{plot}"
+    );
+    assert_eq!(plot.matches("->").count(), 1);
+}
+
+#[test]
+fn every_link_of_a_sweep_is_drawn() {
+    let links = Vec::from_iter((1..=30).map(|loss| format!("geo,loss={loss}%")));
+    let report = Report::new(&results_of(links.iter().map(|link| line("a", link, 0.1))));
+    let [plot, page] = saved(&report, ["latency.svg", "report.md"]);
+    assert!(links.iter().all(|link| plot.contains(link)));
+    assert!(page.contains("Only the first 24 cdf plots") && !page.contains("24 latency"));
+}
+
+#[test]
 fn any_option_of_a_link_or_a_case_gets_a_curve() {
     let curve = |case: &str, link: &str, values: [&str; 3]| {
         let row = |(value, time)| line(&case.replace('?', value), &link.replace('?', value), time);

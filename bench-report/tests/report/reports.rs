@@ -2,7 +2,7 @@ use bench_report::{Error, Format, Layout, Report, ReportOptions};
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::{line, results_of, tables};
+use crate::{line, results_of, saved, tables};
 
 #[test]
 fn the_detailed_table_has_the_statistics() {
@@ -17,7 +17,7 @@ fn the_detailed_table_has_the_statistics() {
             .lines()
             .nth(1)
             .unwrap(),
-        "tls/x25519/ed25519,continental,1,100,0,50.50,40.00,61.00,50.50,95.05,50.50,500.00,1.00,2.00"
+        "tls/x25519/ed25519,continental,false,false,1,sfin_recv_s,100,0,50.50,40.00,61.00,50.50,95.05,20,50.50,500.00,1.00,2.00"
     );
 }
 
@@ -36,6 +36,82 @@ fn the_summary_has_both_times_and_the_failures() {
         .unwrap()
         .render(Format::Markdown);
     assert_snapshot!(text);
+}
+
+#[test]
+fn tables_follow_the_metric_and_name_it() {
+    let results = results_of([line("a", "b", 0.1), line("c", "b", 0.2)]);
+    let options = ReportOptions::default().metric("first_byte_s").unwrap();
+    let report = Report::with_options(&results, &options.baseline("c")).unwrap();
+    let tables = tables(&report);
+    assert_eq!(tables["summary"][0]["b_ms"], 500);
+    assert_eq!(tables["detailed"][0]["median_ms"], 500.0);
+    assert!(
+        report
+            .render(Format::Terminal)
+            .contains("Time to the first byte\n")
+    );
+    for text in saved(
+        &report,
+        [
+            "overview.csv",
+            "summary.csv",
+            "ratios.csv",
+            "detailed.csv",
+            "tail.csv",
+        ],
+    ) {
+        assert!(
+            text.contains(",metric,") && text.contains(",first_byte_s,"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_quantile_that_the_samples_cannot_carry_is_left_out() {
+    let results = results_of([
+        line("few", "b", 0.1).repeat(19),
+        line("enough", "b", 0.1).repeat(20),
+    ]);
+    let report =
+        Report::with_options(&results, &ReportOptions::default().quantile(0.95).unwrap()).unwrap();
+    let tables = tables(&report);
+    for (table, key) in [
+        ("detailed", "p95_ms"),
+        ("tail", "p95_ms"),
+        ("tail", "success_p95_ms"),
+        ("summary", "b_ms"),
+    ] {
+        assert_eq!(
+            [0, 1].map(|row| tables[table][row][key].as_f64()),
+            [None, Some(100.0)]
+        );
+    }
+    let [page, plot] = saved(&report, ["report.md", "latency.svg"]);
+    assert!(page.contains("too few samples of few on b. P95 needs 20 samples"));
+    assert!(plot.contains("too few samples"));
+}
+
+#[test]
+fn a_file_without_samples_is_an_error() {
+    let report = Report::with_options(&results_of([]), &ReportOptions::default());
+    assert!(matches!(report, Err(Error::NoSamples(_))));
+}
+
+#[test]
+fn a_report_grows_no_faster_than_its_rows() {
+    let size = |rows: usize| {
+        let lines = (0..rows).map(|row| line(&format!("c{row:04}"), &format!("l{row:04}"), 0.1));
+        let report = Report::new(&results_of(lines));
+        saved(&report, ["report.json", "summary.csv", "report.html"]).map(|text| text.len())
+    };
+    assert!(
+        size(30)
+            .iter()
+            .zip(size(300))
+            .all(|(small, large)| large <= 11 * small)
+    );
 }
 
 #[test]

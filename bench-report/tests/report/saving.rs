@@ -80,3 +80,13 @@ fn the_input_is_neither_replaced_nor_removed() {
         assert_eq!(fs::read(&input).unwrap(), before);
     }
 }
+
+#[test]
+fn the_page_can_be_saved_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    large().save_page(&folder).unwrap();
+    assert_eq!(
+        Vec::from_iter(contents(folder.path()).into_keys()),
+        ["report.html"]
+    );
+}

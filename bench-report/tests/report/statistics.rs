@@ -70,7 +70,7 @@ fn a_timeout_changes_no_quantile_below_it_and_hides_none_above() {
     assert_eq!(
         pick(
             &hopeless["summary"][0],
-            "b_s b_sfin_recv_s b_failed kex_bytes"
+            "b_ms b_sfin_recv_s b_failed kex_bytes"
         ),
         json!(["60 of 100 failed", null, 60, 1568])
     );
@@ -193,8 +193,10 @@ fn the_summary_has_both_finished_times_as_numbers() {
         .unwrap();
     assert_eq!(
         report.render(Format::Csv),
-        "protocol,algorithms,ca,case,kex_bytes,auth_bytes,fast_s,fast_sfin_recv_s,fast_cfin_sent_s,fast_failed\n\
-         KEMTLS,kyber512,falcon512,kemtls/kyber512,1568,2229,0.000947 / 0.000631,0.000947,0.000631,0\n"
+        "protocol,algorithms,ca,case,modelled,metric,quantile,samples_needed,kex_bytes,auth_bytes,\
+         fast_ms,fast_sfin_recv_s,fast_cfin_sent_s,fast_failed,fast_disturbed\n\
+         KEMTLS,kyber512,falcon512,kemtls/kyber512,false,sfin_recv_s,0.500000,1,1568,2229,\
+         0.947 / 0.631,0.000947,0.000631,0,false\n"
     );
 }
 
@@ -262,7 +264,7 @@ fn capacity_has_its_table_and_plots() {
     assert!(
         report
             .render(Format::Csv)
-            .starts_with("case,link,machine,offered_per_s")
+            .starts_with("case,link,modelled,disturbed,metric,machine,offered_per_s")
     );
     insta::assert_snapshot!(saved(&report, ["capacity.tex", "load-2.tex"]).concat());
 }

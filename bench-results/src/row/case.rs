@@ -131,6 +131,18 @@ impl Case {
         Ok(self)
     }
 
+    /// This case with one option as `other` has it.
+    pub fn like(mut self, other: &Self, option: CaseOption) -> Self {
+        match other
+            .get(option)
+            .filter(|&value| self.default(option) != Some(value))
+        {
+            Some(value) => self.options.insert(option, value.into()),
+            None => self.options.remove(&option),
+        };
+        self
+    }
+
     /// This case with the default for the option of this name.
     pub fn without(mut self, option: &str) -> Self {
         self.options.retain(|own, _| <&str>::from(own) != option);

@@ -29,5 +29,5 @@ pub fn run(args: Args) -> Result<()> {
     for warning in bench_results::merge(&args.runs, &args.out)? {
         output::note(format_args!("warning: {warning}"));
     }
-    super::bench::summarise(&Results::read(&args.out)?, &args.out)
+    super::bench::summarise(&Results::read(&args.out)?, &args.out, false)
 }

@@ -9,9 +9,6 @@ use bench_results::Results;
 use crate::exit::Usage;
 use crate::output;
 
-/// Where a run's folder keeps its report.
-pub const FOLDER: &str = "report";
-
 /// Make the tables and plots of a run
 ///
 /// Without options, it prints the tables and writes every format and plot to DIR/report.
@@ -29,14 +26,14 @@ pub struct Args {
     /// Only print, as terminal, markdown, csv, json, latex, tabular (bare LaTeX) or html
     #[arg(long)]
     format: Option<Format>,
-    /// Only print this table: summary (the paper's Table 6), ratios, winners, detailed, tail, phases, drift,
-    /// machines, bytes, wire, capacity or primitives
+    /// Only print this table: overview, summary (the paper's Table 6), ratios, winners, detailed, tail, phases,
+    /// drift, machines, bytes, wire, capacity or primitives
     #[arg(long)]
     layout: Option<Layout>,
     /// Write every format and plot to this folder, replacing an earlier report there
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Add the ratios of each case to this one, on the same link
+    /// Add the ratios of each case to this one, on the same link and at the same swept values [default: the plan's]
     #[arg(long, value_name = "CASE")]
     baseline: Option<String>,
     #[command(flatten)]
@@ -46,13 +43,13 @@ pub struct Args {
 // What `report` and `compare` share.
 #[derive(clap::Args)]
 pub struct Choices {
-    /// The column of samples.csv that ratios and plots show [default: sfin_recv_s]
+    /// The column of samples.csv that tables and plots show [default: the plan's, or sfin_recv_s]
     #[arg(long, value_name = "COLUMN")]
     metric: Option<String>,
-    /// The quantile that ratios and plots show, such as 0.95 [default: 0.5, the median]
+    /// The quantile that the summary, ratios and plots show, such as 0.95 [default: the plan's, or 0.5]
     #[arg(long, value_name = "FRACTION")]
     quantile: Option<f64>,
-    /// What LaTeX and plots call a case or a link; repeat for more
+    /// What the overview, LaTeX and plots call a case or a link; repeat for more
     #[arg(long = "name", num_args = 2, value_names = ["CASE_OR_LINK", "NAME"])]
     names: Vec<String>,
 }
@@ -79,13 +76,15 @@ pub fn run(args: Args) -> Result<()> {
     }
     let mut report = Report::with_options(&Results::read(&args.run)?, &options)?;
     if let Some(folder) = &args.out {
-        save_to(&report, folder)?;
+        report.save(folder)?;
+        name_page(folder);
     } else if args.format.is_none() && args.layout.is_none() && args.run.is_dir() {
         // A folder that is read-only can still be reported on.
-        if let Err(error) = save(&report, &args.run.join(FOLDER)) {
-            output::note(format_args!(
+        match folder_in(&args.run).and_then(|folder| Ok(report.save(&folder).map(|()| folder)?)) {
+            Ok(folder) => name_page(&folder),
+            Err(error) => output::note(format_args!(
                 "warning: {error}; choose a folder for the plots with --out"
-            ));
+            )),
         }
     }
     if let Some(layout) = args.layout {
@@ -94,21 +93,20 @@ pub fn run(args: Args) -> Result<()> {
     output::print(report.render(args.format.unwrap_or(Format::Terminal)))
 }
 
-/// Saves to the report's folder inside a run's folder, which may have come from somebody else.
-pub fn save(report: &Report, folder: &Path) -> Result<()> {
+/// Where a run's folder keeps its report. The run may have come from somebody else.
+pub fn folder_in(run: &Path) -> Result<PathBuf> {
+    let folder = run.join("report");
     ensure!(
         !folder.is_symlink(),
         "will not write to {}, since it is a link",
         folder.display()
     );
-    save_to(report, folder)
+    Ok(folder)
 }
 
-fn save_to(report: &Report, folder: &Path) -> Result<()> {
-    report.save(folder)?;
+pub fn name_page(folder: &Path) {
     output::note(format_args!(
         "All tables and plots: {}",
         folder.join("report.html").display()
     ));
-    Ok(())
 }

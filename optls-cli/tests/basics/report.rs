@@ -31,7 +31,7 @@ fn printed(folder: &Path, script: &str) -> String {
 #[test]
 fn samples_may_come_through_a_pipe() {
     let folder = tempfile::tempdir().unwrap();
-    let expected = fs::read_to_string(format!("{STORED_RUN}/expected.csv")).unwrap();
+    let expected = printed(folder.path(), "optls report run --format csv");
     for script in [
         "optls report <(cat run/samples.csv) --format csv",
         "cat run/samples.csv | optls report - --format csv",
@@ -83,7 +83,7 @@ fn options_choose_the_ratios_and_the_names() {
     let folder = tempfile::tempdir().unwrap();
     let text = printed(
         folder.path(),
-        "optls report run --baseline tls/x25519/ed25519 --metric kex_bytes --quantile 0.9 --format tabular \
+        "optls report run --baseline tls/x25519/ed25519 --metric kex_bytes --quantile 0.75 --format tabular \
          --name kemtls/mlkem512 'With KEMs'
          optls compare run <(cat run/primitives.json) --layout speeds --format csv",
     );

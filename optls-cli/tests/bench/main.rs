@@ -176,7 +176,11 @@ fn a_handshake_needs_no_reply() {
     );
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("plan.toml"), plan).unwrap();
-    run(folder.path(), "bench --plan plan.toml --out run");
+    let printed = run(folder.path(), "bench --plan plan.toml --out run");
+    assert!(
+        printed.contains("With KEMs, reply=0B") && printed.contains("verified the client's"),
+        "{printed}"
+    );
     for (name, cell) in [
         ("ok", "true"),
         ("first_byte_s", ""),

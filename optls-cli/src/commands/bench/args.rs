@@ -13,7 +13,7 @@ use crate::exit::Usage;
 
 /// Time handshakes between two network namespaces, over an emulated link
 ///
-/// Without arguments, a comparison of about a minute. It needs Linux and iproute2, but not root.
+/// Without arguments, it compares OPTLS, KEMTLS and TLS 1.3 in about a minute. It needs Linux and iproute2, but not root.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -118,6 +118,12 @@ impl Args {
         self.resume.as_ref().or(self.out.as_ref()).cloned()
     }
 
+    /// Whether nothing was chosen to be measured.
+    pub(super) fn is_first_look(&self) -> bool {
+        let has_plan = self.plan.is_some() || self.preset.is_some() || self.resume.is_some();
+        !has_plan && self.cases.is_empty() && self.links.is_empty()
+    }
+
     pub(super) fn into_run(self, folder: &Path) -> Result<Run> {
         if self.resume.is_none() {
             return self.new_run(folder);
@@ -142,7 +148,7 @@ impl Args {
         let plan = match (&self.plan, &self.preset) {
             (Some(path), _) => Ok(Plan::read(path)?),
             (_, Some(preset)) => Ok(preset.clone()),
-            _ if self.cases.is_empty() && self.links.is_empty() => Plan::preset("default"),
+            _ if self.is_first_look() => Plan::preset("default"),
             _ => Plan::matrix(&self.cases, &self.links),
         };
         let mut plan = plan.and_then(|plan| plan.with_limits(self.samples, self.time));

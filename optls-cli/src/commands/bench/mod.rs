@@ -21,6 +21,7 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(bench_harness::work()?);
     }
     let folder = args.folder().unwrap_or_else(new_folder);
+    let is_first_look = args.is_first_look();
     // The progress bar starts a thread, which must come after this.
     let run = args.into_run(&folder)?;
 
@@ -33,7 +34,7 @@ pub fn run(args: Args) -> Result<()> {
     drop(progress);
 
     let results = Results::read(&folder)?;
-    let printed = summarise(&results, &folder);
+    let printed = summarise(&results, &folder, is_first_look);
     let failed = results.failed_rows();
     ensure!(
         failed == 0,
@@ -42,17 +43,23 @@ pub fn run(args: Args) -> Result<()> {
     printed
 }
 
-/// Saves the report of the run in `folder`, and prints its summary.
-pub fn summarise(results: &Results, folder: &Path) -> Result<()> {
+/// Saves the report of the run in `folder`, prints its main table, and names its page.
+pub fn summarise(results: &Results, folder: &Path, is_page_enough: bool) -> Result<()> {
     let report = Report::new(results);
-    report::save(&report, &folder.join(report::FOLDER))?;
-    let capacity = report.clone().only(Layout::Capacity).ok();
-    if capacity.is_none() || results.sample_count() > 0 {
-        output::print(report.only(Layout::Summary)?.render(Format::Terminal))?;
+    let folder = report::folder_in(folder)?;
+    match is_page_enough {
+        true => report.save_page(&folder)?,
+        false => report.save(&folder)?,
     }
-    capacity.map_or(Ok(()), |table| {
-        output::print(table.render(Format::Terminal))
-    })
+    let only = |layout| report.clone().only(layout).ok();
+    let capacity = only(Layout::Capacity);
+    let latency = only(Layout::Overview).or_else(|| only(Layout::Summary));
+    let latency = latency.filter(|_| capacity.is_none() || results.sample_count() > 0);
+    for table in latency.into_iter().chain(capacity) {
+        output::print(table.render(Format::Terminal))?;
+    }
+    report::name_page(&folder);
+    Ok(())
 }
 
 fn new_folder() -> PathBuf {
