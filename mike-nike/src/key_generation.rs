@@ -19,7 +19,7 @@ impl<V: Lanes> Start<V> {
         let (a, xs) = starting_curve_vartime();
         let line = Line::new(a);
         let [p, q, p_minus_q] = xs.map(|x| line.clear_cofactor([x, Fp2::integer(1)]));
-        let doubles = std::iter::successors(Some(q), |point| Some(line.double(point, 1)));
+        let doubles = std::iter::successors(Some(q), |point| Some(line.doubled(point, 1)));
         let doubles_of_q = doubles.take(V::Set::E).collect();
         Self {
             line,
@@ -41,12 +41,15 @@ impl<V: Lanes> Start<V> {
         // These two always differ by the next double of Q₀.
         let mut sum = self.p;
         let mut difference = self.p_minus_q;
+        let mut swapped = 0;
         for (index, double) in self.doubles_of_q.iter().enumerate() {
-            let bit = bit(secret, index).into();
-            Pair::swap_if(&mut sum, &mut difference, bit);
-            difference = difference.add(double, &sum);
-            Pair::swap_if(&mut sum, &mut difference, bit);
+            let bit = bit(secret, index);
+            Pair::swap_if(&mut sum, &mut difference, (swapped ^ bit).into());
+            swapped = bit;
+            // A set bit adds the double to the sum, and a clear one takes it from the difference.
+            difference.add(double, &sum);
         }
+        Pair::swap_if(&mut sum, &mut difference, swapped.into());
         sum
     }
 }
@@ -57,7 +60,7 @@ impl<V: Lanes> Chain for Line<V> {
     const SPLIT: usize = 47;
 
     fn descend(&mut self, point: &mut Pair<V>, levels: usize) {
-        *point = self.double(point, 2 * levels);
+        self.double(point, 2 * levels);
     }
 
     fn step(&mut self, kernel: &Pair<V>, others: &mut [Pair<V>]) {

@@ -33,10 +33,10 @@ pub(crate) fn validate_vartime<V: Lanes>(key: &[u8]) -> Result<Curve<V::Set>, Ke
     let line = Line::<V>::new(a);
     let generators = generators_vartime(a).ok_or(KeyDefect::NoBasis)?;
     let [p, q] = generators.map(|x| line.clear_cofactor(x));
-    let [p32, q32] = [p, q].map(|point| line.double(&point, V::Set::E - 3));
-    let p4 = line.double(&p32, 3);
-    let p2 = line.double(&p4, 1).store();
-    let q2 = line.double(&q32, 4).store();
+    let [p32, q32] = [p, q].map(|point| line.doubled(&point, V::Set::E - 3));
+    let p4 = line.doubled(&p32, 3);
+    let p2 = line.doubled(&p4, 1).store();
+    let q2 = line.doubled(&q32, 4).store();
     if !are_basis_of_two_torsion_vartime(a, p2, q2) {
         return Err(KeyDefect::NotSupersingular);
     }

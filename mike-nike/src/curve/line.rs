@@ -35,15 +35,16 @@ impl<V: Lanes> Pair<V> {
         );
     }
 
-    /// x(P + Q), from x(P), x(Q) and x(P − Q). The difference must be neither the neutral element nor (0, 0).
-    pub(crate) fn add(&self, other: &Self, difference: &Self) -> Self {
+    /// Turns x(P) into x(P + Q), given x(Q) and x(P − Q). The difference must be neither the neutral element nor (0, 0).
+    pub(crate) fn add(&mut self, other: &Self, difference: &Self) {
         V::accelerated(
             #[inline(always)]
-            || {
-                let crossed = self.cross(&other.factors());
-                crossed.square().times(&difference.reverse())
+            move || {
+                self.cross(&other.factors())
+                    .square()
+                    .multiply(&difference.reverse());
             },
-        )
+        );
     }
 
     /// Pushes `points` through the 4-isogeny whose kernel this point generates, and returns the line of its codomain.
@@ -54,22 +55,24 @@ impl<V: Lanes> Pair<V> {
         V::accelerated(
             #[inline(always)]
             || {
-                let k_squared = self.square();
-                let by_k = self.factors();
-                let by_k_squared = k_squared.factors();
+                let mut power = *self;
+                let by_k = power.factors();
+                let by_k_squared = power.square().factors();
                 for point in points {
-                    let v_w = point.cross(&by_k).square();
-                    *point = v_w.times(&v_w.cross(&by_k_squared));
+                    let v_w = *point.cross(&by_k).square();
+                    point.cross(&by_k_squared).multiply(&v_w);
                 }
-                Line(k_squared.square().reverse())
+                Line(power.square().reverse())
             },
         )
     }
 
-    /// 2(X·X′ − Z·Z′, Z·X′ − X·Z′), given the [`factors`](Self::factors) of (X′, Z′).
+    /// Becomes 2(X·X′ − Z·Z′, Z·X′ − X·Z′), given the [`factors`](Self::factors) of (X′, Z′).
     #[inline(always)]
-    fn cross(&self, factors: &Self) -> Self {
-        self.butterfly().times(factors).butterfly()
+    fn cross(&mut self, factors: &Self) -> &mut Self {
+        *self = self.butterfly();
+        *self = self.multiply(factors).butterfly();
+        self
     }
 
     /// (X − Z, X + Z).
@@ -102,13 +105,15 @@ impl<V: Lanes> Pair<V> {
     }
 
     #[inline(always)]
-    fn times(&self, other: &Self) -> Self {
-        Self(self.0.complex_times(&other.0))
+    fn multiply(&mut self, other: &Self) -> &mut Self {
+        self.0.complex_multiply(&other.0);
+        self
     }
 
     #[inline(always)]
-    fn square(&self) -> Self {
-        Self(self.0.complex_square())
+    fn square(&mut self) -> &mut Self {
+        self.0.complex_square();
+        self
     }
 }
 
@@ -118,22 +123,29 @@ impl<V: Lanes> Line<V> {
     }
 
     /// Doubles a point `count` times.
-    pub(crate) fn double(&self, point: &Pair<V>, count: usize) -> Pair<V> {
+    pub(crate) fn double(&self, point: &mut Pair<V>, count: usize) {
         V::accelerated(
             #[inline(always)]
-            || {
-                let mut point = *point;
+            move || {
                 for _ in 0..count {
                     // With s = (X + Z)² and d = (X − Z)², the double is (s·d, (s − d)(d + (s − d)(A + 2)/4)).
-                    let squares = point.butterfly().square();
-                    let difference = squares.butterfly();
-                    let scaled = squares.reverse().join(&difference).times(&self.0);
-                    let factors = scaled.join(&scaled.factors());
-                    point = squares.join(&difference).times(&factors);
+                    *point = point.butterfly();
+                    let difference = point.square().butterfly();
+                    let mut scaled = point.reverse().join(&difference);
+                    *point = point.join(&difference);
+                    scaled.multiply(&self.0);
+                    point.multiply(&scaled.join(&scaled.factors()));
                 }
-                point
             },
-        )
+        );
+    }
+
+    /// \[2^count\]P.
+    #[inline(never)]
+    pub(crate) fn doubled(&self, point: &Pair<V>, count: usize) -> Pair<V> {
+        let mut result = *point;
+        self.double(&mut result, count);
+        result
     }
 
     /// Montgomery's ladder: x(\[n\]P) and x(\[n + 1\]P). n is the given `bits` of a little-endian `scalar`.
@@ -153,14 +165,15 @@ impl<V: Lanes> Line<V> {
             let bit = bit(scalar, index);
             Pair::swap_if(&mut low, &mut high, (swapped ^ bit).into());
             swapped = bit;
-            high = high.add(&low, point);
-            low = self.double(&low, 1);
+            high.add(&low, point);
+            self.double(&mut low, 1);
         }
         Pair::swap_if(&mut low, &mut high, swapped.into());
         [low, high]
     }
 
     /// Multiplies by the *cofactor* c·2^(f − e − 2), which leaves an order that divides 2^(e + 2).
+    #[inline(never)]
     pub(crate) fn clear_cofactor(&self, point: [Fp2<V::Set>; 2]) -> Pair<V> {
         let c = V::Set::C;
         let [multiple, _] = self.ladder(
@@ -168,6 +181,6 @@ impl<V: Lanes> Line<V> {
             &c.to_le_bytes(),
             0..c.ilog2() as usize + 1,
         );
-        self.double(&multiple, V::Set::F - V::Set::E - 2)
+        self.doubled(&multiple, V::Set::F - V::Set::E - 2)
     }
 }

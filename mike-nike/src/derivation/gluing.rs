@@ -12,7 +12,7 @@ type Vector<P> = [Fp<P>; 16];
 pub(super) struct Glued<P: Parameters> {
     /// H of its null point.
     pub(super) dual: Vector<P>,
-    /// The two points that determine the remaining e − 3 steps.
+    /// HS of the two points that determine the remaining e − 3 steps.
     pub(super) kernel: [Vector<P>; 2],
 }
 
@@ -58,7 +58,7 @@ pub(super) fn glue<P: Parameters>(
 
     let kernel = [q, p].map(|r| {
         let both = product(w(&r.add(q32, a)), w(&r.add(&q32.negate(), a)));
-        Fp::hadamard(product(Fp::hadamard(both), inverse_tau))
+        hadamard_of_squares(Fp::hadamard(product(Fp::hadamard(both), inverse_tau)))
     });
     Glued { dual, kernel }
 }

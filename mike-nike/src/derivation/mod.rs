@@ -12,6 +12,7 @@ mod divisors;
 mod gluing;
 mod invariants;
 mod surface;
+mod vector;
 
 use subtle::Choice;
 

@@ -14,10 +14,12 @@ use crate::field::{Fp, Multiply};
 ///
 /// Sums are lazy, which sets three rules:
 ///
-/// - [`hadamard`](Self::hadamard) takes results of [`load`](Self::load) or of [`Multiply`].
-/// - [`Multiply`] takes those, and results of `hadamard`.
-/// - The `complex` methods and [`store`](Self::store) take any result, and a [`butterfly`](Self::butterfly) of a
-///   result of `load` or of a `complex` method.
+/// - [`hadamard`](Self::hadamard) takes results of [`load`](Self::load), products and squares.
+/// - Products and squares take those, and results of `hadamard`.
+/// - The `complex` methods take results of `load` and of each other, with at most one [`butterfly`](Self::butterfly)
+///   in between.
+///
+/// [`store`](Self::store) takes any of these. The long loops work in place, since copies took a tenth of their time.
 pub(crate) trait Lanes: Multiply + Send + Sync + 'static {
     /// Whether this CPU has the back end's instructions. Nothing else may be called unless it does.
     fn is_available() -> bool;
@@ -38,14 +40,20 @@ pub(crate) trait Lanes: Multiply + Send + Sync + 'static {
     /// (a + c, b + d, a − c, b − d), from (a, b, c, d).
     fn butterfly(&self) -> Self;
 
-    /// The Hadamard transform of a 4 × 4 matrix, transposed. It mixes only whole values, before and after transposing.
-    fn hadamard(entries: &[Self; 4]) -> [Self; 4];
+    /// [`Multiply::times`] without a copy.
+    fn multiply(&mut self, other: &Self);
+
+    /// [`Multiply::square`] without a copy.
+    fn square_in_place(&mut self);
+
+    /// Applies the Hadamard transform to a 4 × 4 matrix, and transposes it. Transposing back would cost shuffles.
+    fn hadamard(rows: &mut [Self; 4]);
 
     /// Two products in F_p². Lanes 0 and 2 are the real parts, and lanes 1 and 3 the imaginary parts.
-    fn complex_times(&self, other: &Self) -> Self;
+    fn complex_multiply(&mut self, other: &Self);
 
     /// Two squares in F_p².
-    fn complex_square(&self) -> Self;
+    fn complex_square(&mut self);
 
     #[inline(always)]
     fn permute(&self, [a, b, c, d]: [usize; 4]) -> Self {

@@ -72,22 +72,36 @@ impl<P: Parameters> Lanes for Portable<P> {
         Self([a + c, b + d, a - c, b - d])
     }
 
-    #[inline(never)]
-    fn hadamard(entries: &[Self; 4]) -> [Self; 4] {
-        let entries: [_; 16] = Fp::hadamard(from_fn(|k| entries[k / 4].0[k % 4]));
-        from_fn(|row| Self(from_fn(|lane| entries[4 * lane + row])))
+    fn multiply(&mut self, other: &Self) {
+        for (lane, factor) in self.0.iter_mut().zip(&other.0) {
+            *lane = lane.times(factor);
+        }
+    }
+
+    fn square_in_place(&mut self) {
+        for lane in &mut self.0 {
+            *lane = lane.square();
+        }
     }
 
     #[inline(never)]
-    fn complex_times(&self, other: &Self) -> Self {
-        Self::from_complex(
+    fn hadamard(rows: &mut [Self; 4]) {
+        let entries: [_; 16] = Fp::hadamard(from_fn(|k| rows[k % 4].0[k / 4]));
+        for (row, lanes) in rows.iter_mut().zip(entries.as_chunks().0) {
+            row.0 = *lanes;
+        }
+    }
+
+    #[inline(never)]
+    fn complex_multiply(&mut self, other: &Self) {
+        *self = Self::from_complex(
             self.complex(0) * other.complex(0),
             self.complex(2) * other.complex(2),
-        )
+        );
     }
 
     #[inline(never)]
-    fn complex_square(&self) -> Self {
-        Self::from_complex(self.complex(0).square(), self.complex(2).square())
+    fn complex_square(&mut self) {
+        *self = Self::from_complex(self.complex(0).square(), self.complex(2).square());
     }
 }

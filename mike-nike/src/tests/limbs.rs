@@ -116,8 +116,9 @@ mod x86 {
                     &zero
                 }
             };
-            let rows = from_fn(|row| load(from_fn(|lane| entry(4 * row + lane))));
-            for (row, found) in Lanes::hadamard(&rows).into_iter().enumerate() {
+            let mut rows = from_fn(|row| load(from_fn(|lane| entry(4 * row + lane))));
+            Lanes::hadamard(&mut rows);
+            for (row, found) in rows.into_iter().enumerate() {
                 let expected =
                     from_fn(|lane| (0..16).map(|j| entry(j) * sign(j, 4 * lane + row)).sum());
                 check(found, 48, &BigInt::from(1), expected);

@@ -23,7 +23,7 @@ use subtle::Choice;
 
 use self::word::Word;
 use super::Lanes;
-use crate::field::{Fp, Multiply, Parameters, hadamard, split, unroll};
+use crate::field::{Fp, Multiply, Parameters, hadamard, split};
 
 /// The instructions that multiply limbs. No method but `is_available` may run unless that one has said yes.
 pub(crate) trait Multiplier: Copy + Send + Sync + 'static {
@@ -129,6 +129,26 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Vectors<P, M,
     }
 }
 
+impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Multiply
+    for Vectors<P, M, N, W>
+{
+    type Set = P;
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        let mut product = *self;
+        product.multiply(other);
+        product
+    }
+
+    #[inline(always)]
+    fn square(&self) -> Self {
+        let mut square = *self;
+        square.square_in_place();
+        square
+    }
+}
+
 impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Lanes for Vectors<P, M, N, W> {
     fn is_available() -> bool {
         M::is_available()
@@ -200,57 +220,65 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Lanes for Vec
     }
 
     #[inline(always)]
-    fn hadamard(entries: &[Self; 4]) -> [Self; 4] {
+    fn multiply(&mut self, other: &Self) {
         M::accelerated(
             #[inline(always)]
-            || {
-                let mut result = *entries;
+            move || *self = self.product(other),
+        );
+    }
+
+    #[inline(always)]
+    fn square_in_place(&mut self) {
+        M::accelerated(
+            #[inline(always)]
+            move || *self = self.product_with_itself(),
+        );
+    }
+
+    #[inline(always)]
+    fn hadamard(rows: &mut [Self; 4]) {
+        M::accelerated(
+            #[inline(always)]
+            move || {
                 let mut carries = [Word::splat(0); 4];
-                unroll!(k < N => {
-                    let [a, b, c, d] = entries;
-                    // What is added to entry 0 is added to every entry of the transform.
-                    let first = a.limbs[k] + Word::from([Self::OFFSET[k], 0, 0, 0]);
-                    let rows = hadamard([first, b.limbs[k], c.limbs[k], d.limbs[k]]);
-                    let rows = hadamard(Word::transpose(rows));
+                for k in 0..N {
+                    // What is added to the first entry is added to every entry of the transform.
+                    let first = rows[0].limbs[k] + Word::from([Self::OFFSET[k], 0, 0, 0]);
+                    let limbs =
+                        hadamard([first, rows[1].limbs[k], rows[2].limbs[k], rows[3].limbs[k]]);
+                    let limbs = hadamard(Word::transpose(limbs));
                     for row in 0..4 {
-                        result[row].limbs[k] = Self::carry_limb(rows[row], &mut carries[row]);
+                        rows[row].limbs[k] = Self::carry_limb(limbs[row], &mut carries[row]);
                     }
-                });
-                result
+                }
             },
-        )
+        );
     }
 
     #[inline(always)]
-    fn complex_times(&self, other: &Self) -> Self {
+    fn complex_multiply(&mut self, other: &Self) {
         M::accelerated(
             #[inline(always)]
-            || {
-                let a = self.carry();
-                let b = other.carry();
-                let straight = a.times(&b);
-                let crossed = a.times(&b.permute([1, 0, 3, 2]));
-                Self::from_limbs(
-                    #[inline(always)]
-                    |k| {
-                        let [first, second] = straight.limbs[k].interleave(crossed.limbs[k]);
-                        (first - second).blend::<ODD_LANES>(first + second)
-                    },
-                )
+            move || {
+                let mut straight = other.carry();
+                let mut crossed = straight.permute([1, 0, 3, 2]);
+                *self = self.carry();
+                straight.multiply(self);
+                crossed.multiply(self);
+                for k in 0..N {
+                    let [first, second] = straight.limbs[k].interleave(crossed.limbs[k]);
+                    self.limbs[k] = (first - second).blend::<ODD_LANES>(first + second);
+                }
             },
-        )
+        );
     }
 
-    /// (a + b)(a − b) and 2a·b.
+    /// (a + b)(a − b) and 2b·a.
     #[inline(always)]
-    fn complex_square(&self) -> Self {
+    fn complex_square(&mut self) {
         M::accelerated(
             #[inline(always)]
-            || {
-                let sums = Self::from_limbs(
-                    #[inline(always)]
-                    |k| self.limbs[k] + self.limbs[k].permute([1, 1, 3, 3]),
-                );
+            move || {
                 let differences = Self::from_limbs(
                     #[inline(always)]
                     |k| {
@@ -258,9 +286,15 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Lanes for Vec
                         (self.limbs[k] - swapped).blend::<ODD_LANES>(swapped)
                     },
                 );
-                sums.carry().times(&differences.carry())
+                let differences = differences.carry();
+                let sums = Self::from_limbs(
+                    #[inline(always)]
+                    |k| self.limbs[k] + self.limbs[k].permute([1, 1, 3, 3]),
+                );
+                *self = sums.carry();
+                self.multiply(&differences);
             },
-        )
+        );
     }
 }
 

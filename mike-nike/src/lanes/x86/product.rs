@@ -1,58 +1,46 @@
 //! Products and squares, column by column.
 
 use super::{Column, Multiplier, Vectors, Word};
-use crate::field::{Multiply, Parameters, unroll};
+use crate::field::{Parameters, unroll};
 
 /// The most columns of any set.
 const MAX_COLUMNS: usize = 56;
 /// With fewer limbs, the sums of Karatsuba's method cost more than the products that it saves.
 const KARATSUBA_LIMBS: usize = 20;
 
-impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Multiply
-    for Vectors<P, M, N, W>
-{
-    type Set = P;
-
-    #[inline(always)]
-    fn times(&self, other: &Self) -> Self {
-        M::accelerated(
-            #[inline(always)]
-            || {
-                if const { M::HAS_SPARE_BITS && N >= KARATSUBA_LIMBS } {
-                    self.karatsuba(other, product_column::<M>)
-                } else {
-                    Self::reduce(
-                        #[inline(always)]
-                        |k| product_column::<M>(&self.limbs, &other.limbs, k),
-                    )
-                }
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn square(&self) -> Self {
-        M::accelerated(
-            #[inline(always)]
-            || {
-                if const { M::HAS_SPARE_BITS && N >= KARATSUBA_LIMBS } {
-                    self.karatsuba(
-                        self,
-                        #[inline(always)]
-                        |a, _, k| square_column::<M>(a, k),
-                    )
-                } else {
-                    Self::reduce(
-                        #[inline(always)]
-                        |k| square_column::<M>(&self.limbs, k),
-                    )
-                }
-            },
-        )
-    }
-}
-
 impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Vectors<P, M, N, W> {
+    #[inline(always)]
+    pub(super) fn product(&self, other: &Self) -> Self {
+        if const { M::HAS_SPARE_BITS && N >= KARATSUBA_LIMBS } {
+            self.karatsuba(
+                other,
+                #[inline(always)]
+                |a, b, k| product_column::<M>(a, b, k),
+            )
+        } else {
+            Self::reduce(
+                #[inline(always)]
+                |k| product_column::<M>(&self.limbs, &other.limbs, k),
+            )
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn product_with_itself(&self) -> Self {
+        if const { M::HAS_SPARE_BITS && N >= KARATSUBA_LIMBS } {
+            self.karatsuba(
+                self,
+                #[inline(always)]
+                |a, _, k| square_column::<M>(a, k),
+            )
+        } else {
+            Self::reduce(
+                #[inline(always)]
+                |k| square_column::<M>(&self.limbs, k),
+            )
+        }
+    }
+
     /// With halves of h limbs, and x = 2^(wh): ab = (a₀b₀ − x·a₁b₁)(1 − x) + x·(a₀ + a₁)(b₀ + b₁).
     ///
     /// The parts may wrap around, since each whole column fits.
