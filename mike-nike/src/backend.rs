@@ -31,7 +31,7 @@ impl Backend {
         [Self::Portable, Self::Avx2, Self::Ifma].into_iter()
     }
 
-    /// The back ends that this CPU can run.
+    /// The back ends that this CPU can run. A build without optimisation has only the portable one.
     pub fn available() -> impl Iterator<Item = Self> {
         Self::all().filter(|backend| backend.is_available())
     }
@@ -52,7 +52,7 @@ impl Backend {
         }
     }
 
-    pub(crate) fn is_available(self) -> bool {
+    fn is_available(self) -> bool {
         match self {
             Self::Portable => true,
             #[cfg(target_arch = "x86_64")]

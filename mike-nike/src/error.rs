@@ -13,8 +13,8 @@ pub enum Error {
     /// No back end has this name.
     #[error("unknown MIKE back end {0:?}")]
     UnknownBackend(String),
-    /// This CPU lacks the back end of this name.
-    #[error("the {0} back end is not available on this CPU")]
+    /// This CPU lacks the back end of this name, or the crate was built without optimisation.
+    #[error("the {0} back end is not available on this CPU or in this build")]
     BackendUnavailable(&'static str),
     /// A public key is invalid, and must not be used.
     #[error("invalid public key: {0}")]
@@ -38,7 +38,7 @@ pub enum Error {
         /// The name of the public key's set.
         found: &'static str,
     },
-    /// A derivation met a zero divisor, and gave no secret. The estimated chance with honest keys is at most 2⁻¹⁵⁰.
+    /// A derivation met a zero divisor, and gave no secret. The estimated chance with honest keys is about 2⁻¹⁵⁰ or less.
     #[error("the derivation met a zero divisor")]
     ZeroDivisor,
     /// The random source failed, with this message.

@@ -2,8 +2,6 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use subtle::Choice;
-
 use super::{Fp, Multiply, Parameters};
 
 /// An element of F_p².
@@ -73,13 +71,8 @@ impl<P: Parameters> Fp2<P> {
         self.conjugate().scale(self.norm().invert())
     }
 
-    #[inline(never)]
-    pub(crate) fn is_zero(self) -> Choice {
-        self.re.is_zero() & self.im.is_zero()
-    }
-
     pub(crate) fn is_zero_vartime(self) -> bool {
-        self.is_zero().into()
+        self.re.is_zero().into() && self.im.is_zero().into()
     }
 
     /// Zero counts as a square.

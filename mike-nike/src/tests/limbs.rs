@@ -124,6 +124,29 @@ mod x86 {
                 check(found, 48, &BigInt::from(1), expected);
             }
         }
+
+        // After a butterfly, the parts of a complex operand are sums of up to four terms.
+        let largest_limbs: Vec<_> = limbs(&largest, W).take(N).collect();
+        for [re, im] in [[4, 4], [4, -4], [-4, 4], [-4, -4]] {
+            let operand = Vectors::<P, M, N, W>::raw(
+                [re, im, re, im].map(|count| from_fn(|k| count * largest_limbs[k])),
+            );
+            let expected =
+                [re * re - im * im, 2 * re * im].map(|count| count * &largest * &largest);
+            let [mut product, mut square] = [operand; 2];
+            product.complex_multiply(&operand);
+            square.complex_square();
+            for (lane, limbs) in [product.lanes(), square.lanes()]
+                .as_flattened()
+                .iter()
+                .enumerate()
+            {
+                assert_eq!(
+                    (value(limbs, W) * &r - &expected[lane % 2]) % &p,
+                    BigInt::ZERO
+                );
+            }
+        }
     }
 
     #[test]

@@ -9,7 +9,8 @@ impl Multiplier for Avx2 {
     const HAS_SPARE_BITS: bool = true;
 
     fn is_available() -> bool {
-        is_x86_feature_detected!("avx2")
+        // Unoptimised, this code is slower than the portable code, and outgrows the part of the stack that is wiped.
+        cfg!(optimised) && is_x86_feature_detected!("avx2")
     }
 
     #[inline(always)]

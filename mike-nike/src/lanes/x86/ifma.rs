@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::{_mm256_madd52hi_epu64, _mm256_madd52lo_epu64};
 
-use super::{Column, Multiplier, Word};
+use super::{Avx2, Column, Multiplier, Word};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ifma;
@@ -11,7 +11,9 @@ impl Multiplier for Ifma {
     const HAS_SPARE_BITS: bool = false;
 
     fn is_available() -> bool {
-        is_x86_feature_detected!("avx512ifma") && is_x86_feature_detected!("avx512vl")
+        Avx2::is_available()
+            && is_x86_feature_detected!("avx512ifma")
+            && is_x86_feature_detected!("avx512vl")
     }
 
     #[inline(always)]
@@ -47,12 +49,12 @@ impl Multiplier for IfmaModel {
     const HAS_SPARE_BITS: bool = Ifma::HAS_SPARE_BITS;
 
     fn is_available() -> bool {
-        super::Avx2::is_available()
+        Avx2::is_available()
     }
 
     #[inline(always)]
     fn accelerated<R>(work: impl FnOnce() -> R) -> R {
-        super::Avx2::accelerated(work)
+        Avx2::accelerated(work)
     }
 
     #[inline(never)]
