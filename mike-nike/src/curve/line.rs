@@ -6,7 +6,7 @@ use subtle::Choice;
 
 use super::bit;
 use crate::field::{Fp2, Parameters};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, accelerated};
 
 /// Two elements of F_p², most often the x-coordinate X/Z of a point.
 #[derive(Clone, Copy)]
@@ -29,22 +29,16 @@ impl<V: Lanes> Pair<V> {
     }
 
     pub(crate) fn swap_if(a: &mut Self, b: &mut Self, choice: Choice) {
-        V::accelerated(
-            #[inline(always)]
-            || V::swap_if(&mut a.0, &mut b.0, choice),
-        );
+        accelerated!(V, V::swap_if(&mut a.0, &mut b.0, choice));
     }
 
-    /// Turns x(P) into x(P + Q), given x(Q) and x(P − Q). The difference must be neither the neutral element nor (0, 0).
+    /// Turns x(P) into x(P + Q), given x(Q) and x(P − Q). The last must be finite, and not 0.
     pub(crate) fn add(&mut self, other: &Self, difference: &Self) {
-        V::accelerated(
-            #[inline(always)]
-            move || {
-                self.cross(&other.factors())
-                    .square()
-                    .multiply(&difference.reverse());
-            },
-        );
+        accelerated!(V, {
+            self.cross(&other.factors())
+                .square()
+                .multiply(&difference.reverse());
+        });
     }
 
     /// Pushes `points` through the 4-isogeny whose kernel this point generates, and returns the line of its codomain.
@@ -52,19 +46,16 @@ impl<V: Lanes> Pair<V> {
     /// With k the kernel's x-coordinate, v = (kx − 1)² and w = (x − k)², the image of x is v(k²v − w)/(w(k²w − v)).
     /// The codomain has A = 4k⁴ − 2.
     pub(crate) fn four_isogeny(&self, points: &mut [Self]) -> Line<V> {
-        V::accelerated(
-            #[inline(always)]
-            || {
-                let mut power = *self;
-                let by_k = power.factors();
-                let by_k_squared = power.square().factors();
-                for point in points {
-                    let v_w = *point.cross(&by_k).square();
-                    point.cross(&by_k_squared).multiply(&v_w);
-                }
-                Line(power.square().reverse())
-            },
-        )
+        accelerated!(V, {
+            let mut power = *self;
+            let by_k = power.factors();
+            let by_k_squared = power.square().factors();
+            for point in points {
+                let v_w = *point.cross(&by_k).square();
+                point.cross(&by_k_squared).multiply(&v_w);
+            }
+            Line(power.square().reverse())
+        })
     }
 
     /// Becomes 2(X·X′ − Z·Z′, Z·X′ − X·Z′), given the [`factors`](Self::factors) of (X′, Z′).
@@ -124,20 +115,17 @@ impl<V: Lanes> Line<V> {
 
     /// Doubles a point `count` times.
     pub(crate) fn double(&self, point: &mut Pair<V>, count: usize) {
-        V::accelerated(
-            #[inline(always)]
-            move || {
-                for _ in 0..count {
-                    // With s = (X + Z)² and d = (X − Z)², the double is (s·d, (s − d)(d + (s − d)(A + 2)/4)).
-                    *point = point.butterfly();
-                    let difference = point.square().butterfly();
-                    let mut scaled = point.reverse().join(&difference);
-                    *point = point.join(&difference);
-                    scaled.multiply(&self.0);
-                    point.multiply(&scaled.join(&scaled.factors()));
-                }
-            },
-        );
+        accelerated!(V, {
+            for _ in 0..count {
+                // With s = (X + Z)² and d = (X − Z)², the double is (s·d, (s − d)(d + (s − d)(A + 2)/4)).
+                *point = point.butterfly();
+                let difference = point.square().butterfly();
+                let mut scaled = point.reverse().join(&difference);
+                *point = point.join(&difference);
+                scaled.multiply(&self.0);
+                point.multiply(&scaled.join(&scaled.factors()));
+            }
+        });
     }
 
     /// \[2^count\]P.

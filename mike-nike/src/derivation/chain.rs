@@ -1,14 +1,14 @@
 //! The e − 3 steps in dimension 4, where most of the time goes.
 //!
-//! A variety has a null point θ and a dual null point d, with θ = H(d). A point X doubles to H(HS(X)²/HS(θ))/θ, and
-//! its image on the next variety is H(HS(X)/d), with that variety's d. Both begin with HS(X), and so does the search
+//! A variety has a null point θ and a dual null point d, with θ = H(d). A point X doubles to H(HS(X)²/HS(θ))/θ.
+//! Its image on the next variety is H(HS(X)/d), with that variety's d. Both begin with HS(X), and so does the search
 //! for d. So the chain holds each point as HS(X), and computes that only once.
 
 use super::divisors::Divisors;
 use super::gluing::Glued;
 use super::vector::{Symmetric, Vector};
 use crate::field::{Fp, Parameters};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, accelerated};
 use crate::strategy::Chain;
 
 /// The variety that the chain has reached.
@@ -118,44 +118,45 @@ impl<V: Lanes> Variety<V> {
 /// product of the *tails* v\[j\] of the edges that lead to it, and the *heads* v\[k\] of all others. Each lane takes
 /// two edges: three lanes along the path, and one for the fork. The edge 9 → 1 is left over.
 fn inverse_dual<V: Lanes>(a: &Vector<V>, b: &Vector<V>, divisors: &mut V) -> Symmetric<V> {
-    V::accelerated(
-        #[inline(always)]
-        || {
-            let first_tails = V::gather([a.at(0), b.at(6), a.at(15), a.at(1)]);
-            let first_heads = V::gather([a.at(4), b.at(14), a.at(11), a.at(5)]);
-            let second_heads = V::gather([a.at(6), b.at(15), a.at(9), a.at(12)]);
-            let second_tails = V::gather([a.at(2), b.at(7), a.at(13), a.at(8)]);
-            // What a lane's edges give to the entry before them, after the first, and after the second.
-            let before = first_heads.times(&second_heads);
-            let between = first_tails.times(&second_heads);
-            let after = V::gather([a.at(0), b.at(6), a.at(15), a.at(5)]).times(&second_tails);
+    accelerated!(V, {
+        let first_tails = V::gather([a.at(0), b.at(6), a.at(15), a.at(1)]);
+        let first_heads = V::gather([a.at(4), b.at(14), a.at(11), a.at(5)]);
+        let second_heads = V::gather([a.at(6), b.at(15), a.at(9), a.at(12)]);
+        let second_tails = V::gather([a.at(2), b.at(7), a.at(13), a.at(8)]);
+        // What a lane's edges give to the entry before them, after the first, and after the second.
+        let before = first_heads.times(&second_heads);
+        let between = first_tails.times(&second_heads);
+        let after = V::gather([a.at(0), b.at(6), a.at(15), a.at(5)]).times(&second_tails);
 
-            // What all other edges give to a lane's entries.
-            let near = V::gather([(&before, 1), (&after, 0), (&after, 0), (&after, 0)]).times(
-                &V::gather([(&before, 2), (&before, 2), (&after, 1), (&after, 1)]),
-            );
-            let far = V::gather([b.at(1), b.at(1), b.at(1), b.at(9)]).times(&V::gather([
-                (&before, 3),
-                (&before, 3),
-                (&before, 3),
-                (&after, 2),
+        // What all other edges give to a lane's entries.
+        let near =
+            V::gather([(&before, 1), (&after, 0), (&after, 0), (&after, 0)]).times(&V::gather([
+                (&before, 2),
+                (&before, 2),
+                (&after, 1),
+                (&after, 1),
             ]));
-            let others = near.times(&far);
+        let far = V::gather([b.at(1), b.at(1), b.at(1), b.at(9)]).times(&V::gather([
+            (&before, 3),
+            (&before, 3),
+            (&before, 3),
+            (&after, 2),
+        ]));
+        let others = near.times(&far);
 
-            let inverse = [
-                before.times(&others),
-                between.times(&others),
-                after.times(&others),
-            ];
-            // Entry 0 has every head, and entries 5 and 12 have every tail between them.
-            let ends = V::gather([
-                (&inverse[0], 0),
-                (&inverse[0], 0),
-                (&inverse[1], 3),
-                (&inverse[2], 3),
-            ]);
-            divisors.multiply(&ends);
-            Symmetric(inverse)
-        },
-    )
+        let inverse = [
+            before.times(&others),
+            between.times(&others),
+            after.times(&others),
+        ];
+        // Entry 0 has every head, and entries 5 and 12 have every tail between them.
+        let ends = V::gather([
+            (&inverse[0], 0),
+            (&inverse[0], 0),
+            (&inverse[1], 3),
+            (&inverse[2], 3),
+        ]);
+        divisors.multiply(&ends);
+        Symmetric(inverse)
+    })
 }

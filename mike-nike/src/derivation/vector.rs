@@ -7,7 +7,7 @@
 use std::array::from_fn;
 
 use crate::field::Fp;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, accelerated};
 
 /// The entry that each lane of a [`Vector`] holds.
 const LAYOUT: [[usize; 4]; 4] = [[0, 2, 1, 3], [4, 6, 5, 7], [8, 10, 9, 11], [12, 14, 13, 15]];
@@ -61,45 +61,36 @@ impl<V: Lanes> Vector<V> {
 
 impl<V: Lanes> Symmetric<V> {
     pub(super) fn compress(vector: &Vector<V>) -> Self {
-        V::accelerated(
-            #[inline(always)]
-            || {
-                let [x, y, z] = SYMMETRIC_LAYOUT;
-                let at = |entry| vector.at(entry);
-                Self([gather(x, at), gather(y, at), gather(z, at)])
-            },
-        )
+        accelerated!(V, {
+            let [x, y, z] = SYMMETRIC_LAYOUT;
+            let at = |entry| vector.at(entry);
+            Self([gather(x, at), gather(y, at), gather(z, at)])
+        })
     }
 
     pub(super) fn expand(&self) -> Vector<V> {
-        V::accelerated(
-            #[inline(always)]
-            || {
-                let [a, b, c, d] = LAYOUT;
-                let at = |entry: usize| (&self.0[PLACES[entry] / 4], PLACES[entry] % 4);
-                Vector([gather(a, at), gather(b, at), gather(c, at), gather(d, at)])
-            },
-        )
+        accelerated!(V, {
+            let [a, b, c, d] = LAYOUT;
+            let at = |entry: usize| (&self.0[PLACES[entry] / 4], PLACES[entry] % 4);
+            Vector([gather(a, at), gather(b, at), gather(c, at), gather(d, at)])
+        })
     }
 
     /// Replaces each entry by the product of the others. Returns four values whose product is that of all entries.
     pub(super) fn invert(&mut self) -> V {
-        V::accelerated(
-            #[inline(always)]
-            || {
-                let [x, y, z] = &mut self.0;
-                let xy = x.times(y);
-                let lane = xy.times(z);
-                let neighbour = lane.permute([1, 0, 3, 2]);
-                let other_lanes = neighbour.times(&lane.times(&neighbour).permute([2, 3, 0, 1]));
-                let all_but_xy = other_lanes.times(z);
-                std::mem::swap(x, y);
-                x.multiply(&all_but_xy);
-                y.multiply(&all_but_xy);
-                *z = other_lanes.times(&xy);
-                lane
-            },
-        )
+        accelerated!(V, {
+            let [x, y, z] = &mut self.0;
+            let xy = x.times(y);
+            let lane = xy.times(z);
+            let neighbour = lane.permute([1, 0, 3, 2]);
+            let other_lanes = neighbour.times(&lane.times(&neighbour).permute([2, 3, 0, 1]));
+            let all_but_xy = other_lanes.times(z);
+            std::mem::swap(x, y);
+            x.multiply(&all_but_xy);
+            y.multiply(&all_but_xy);
+            *z = other_lanes.times(&xy);
+            lane
+        })
     }
 }
 

@@ -60,6 +60,7 @@ impl<P: Parameters> Fp<P> {
     }
 
     /// The integer with these little-endian digits of `width` bits, which must be below 2p.
+    #[cfg(target_arch = "x86_64")]
     #[inline(never)]
     pub(crate) fn from_digits(digits: &[i64], width: usize) -> Self {
         Self::from_limbs(|index| {

@@ -10,6 +10,17 @@ use subtle::Choice;
 
 use crate::field::{Fp, Multiply};
 
+/// Evaluates an expression in [`Lanes::accelerated`], and makes sure that it is inlined there.
+macro_rules! accelerated {
+    ($back_end:ty, $work:expr) => {
+        <$back_end>::accelerated(
+            #[inline(always)]
+            move || $work,
+        )
+    };
+}
+pub(crate) use accelerated;
+
 /// Four elements of F_p. Arithmetic works lane by lane, and takes constant time.
 ///
 /// Sums are lazy, which sets three rules:

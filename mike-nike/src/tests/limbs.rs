@@ -1,7 +1,5 @@
 //! Lazy sums at their bounds, on the largest and the least limbs, against plain integers.
 
-use std::array::from_fn;
-
 use num_bigint::BigInt;
 
 use crate::field::{Fp, MAX_TERMS, Multiply, Parameters};
@@ -72,6 +70,8 @@ fn scalar_products_of_the_longest_sums() {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
+    use std::array::from_fn;
+
     use super::*;
     use crate::engine::{Engine, EngineOn};
     use crate::lanes::Lanes;

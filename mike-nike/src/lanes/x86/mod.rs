@@ -22,8 +22,22 @@ pub(crate) use ifma::IfmaModel;
 use subtle::Choice;
 
 use self::word::Word;
-use super::Lanes;
+use super::{Lanes, accelerated};
 use crate::field::{Fp, Multiply, Parameters, hadamard, split};
+
+/// The second and fourth lane, for [`Word::blend`].
+const ODD_LANES: i32 = 0b1100_1100;
+
+/// [`Vectors::from_limbs`] with the closure inlined, so that it gets the instructions of its caller.
+macro_rules! limbwise {
+    (|$index:pat_param| $limb:expr) => {
+        Self::from_limbs(
+            #[inline(always)]
+            |$index| $limb,
+        )
+    };
+}
+use limbwise;
 
 /// The instructions that multiply limbs. No method but `is_available` may run unless that one has said yes.
 pub(crate) trait Multiplier: Copy + Send + Sync + 'static {
@@ -110,15 +124,12 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Vectors<P, M,
     #[inline(always)]
     fn carry(&self) -> Self {
         let mut carry = Word::splat(0);
-        Self::from_limbs(
-            #[inline(always)]
-            |index| {
-                Self::carry_limb(
-                    self.limbs[index] + Word::splat(Self::OFFSET[index]),
-                    &mut carry,
-                )
-            },
-        )
+        limbwise!(|index| {
+            Self::carry_limb(
+                self.limbs[index] + Word::splat(Self::OFFSET[index]),
+                &mut carry,
+            )
+        })
     }
 
     #[inline(always)]
@@ -171,34 +182,25 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Lanes for Vec
 
     #[inline(never)]
     fn store(&self) -> [Fp<P>; 4] {
-        let plain = M::accelerated(
-            #[inline(always)]
-            || {
-                let one = Self::from_limbs(
-                    #[inline(always)]
-                    |index| Word::splat(i64::from(index == 0)),
-                );
-                self.carry().times(&one)
-            },
-        );
+        let plain = accelerated!(M, {
+            let one = limbwise!(|index| Word::splat(i64::from(index == 0)));
+            self.carry().times(&one)
+        });
         plain.lanes().map(|limbs| Fp::from_digits(&limbs, W))
     }
 
     #[inline(always)]
     fn gather([a, b, c, d]: [(&Self, usize); 4]) -> Self {
         let lanes = [a.1, b.1, c.1, d.1];
-        Self::from_limbs(
-            #[inline(always)]
-            |k| {
-                let low = a.0.limbs[k]
-                    .permute(lanes)
-                    .blend::<0b0000_1100>(b.0.limbs[k].permute(lanes));
-                let high = c.0.limbs[k]
-                    .permute(lanes)
-                    .blend::<0b1100_0000>(d.0.limbs[k].permute(lanes));
-                low.blend::<0b1111_0000>(high)
-            },
-        )
+        limbwise!(|k| {
+            let low = a.0.limbs[k]
+                .permute(lanes)
+                .blend::<0b0000_1100>(b.0.limbs[k].permute(lanes));
+            let high = c.0.limbs[k]
+                .permute(lanes)
+                .blend::<0b1100_0000>(d.0.limbs[k].permute(lanes));
+            low.blend::<0b1111_0000>(high)
+        })
     }
 
     #[inline(always)]
@@ -213,89 +215,62 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Lanes for Vec
 
     #[inline(always)]
     fn butterfly(&self) -> Self {
-        Self::from_limbs(
-            #[inline(always)]
-            |k| self.limbs[k].butterfly_halves(),
-        )
+        limbwise!(|k| self.limbs[k].butterfly_halves())
     }
 
     #[inline(always)]
     fn multiply(&mut self, other: &Self) {
-        M::accelerated(
-            #[inline(always)]
-            move || *self = self.product(other),
-        );
+        accelerated!(M, *self = self.product(other));
     }
 
     #[inline(always)]
     fn square_in_place(&mut self) {
-        M::accelerated(
-            #[inline(always)]
-            move || *self = self.product_with_itself(),
-        );
+        accelerated!(M, *self = self.product_with_itself());
     }
 
     #[inline(always)]
     fn hadamard(rows: &mut [Self; 4]) {
-        M::accelerated(
-            #[inline(always)]
-            move || {
-                let mut carries = [Word::splat(0); 4];
-                for k in 0..N {
-                    // What is added to the first entry is added to every entry of the transform.
-                    let first = rows[0].limbs[k] + Word::from([Self::OFFSET[k], 0, 0, 0]);
-                    let limbs =
-                        hadamard([first, rows[1].limbs[k], rows[2].limbs[k], rows[3].limbs[k]]);
-                    let limbs = hadamard(Word::transpose(limbs));
-                    for row in 0..4 {
-                        rows[row].limbs[k] = Self::carry_limb(limbs[row], &mut carries[row]);
-                    }
+        accelerated!(M, {
+            let mut carries = [Word::splat(0); 4];
+            for k in 0..N {
+                // What is added to the first entry is added to every entry of the transform.
+                let first = rows[0].limbs[k] + Word::from([Self::OFFSET[k], 0, 0, 0]);
+                let limbs = hadamard([first, rows[1].limbs[k], rows[2].limbs[k], rows[3].limbs[k]]);
+                let limbs = hadamard(Word::transpose(limbs));
+                for row in 0..4 {
+                    rows[row].limbs[k] = Self::carry_limb(limbs[row], &mut carries[row]);
                 }
-            },
-        );
+            }
+        });
     }
 
     #[inline(always)]
     fn complex_multiply(&mut self, other: &Self) {
-        M::accelerated(
-            #[inline(always)]
-            move || {
-                let mut straight = other.carry();
-                let mut crossed = straight.permute([1, 0, 3, 2]);
-                *self = self.carry();
-                straight.multiply(self);
-                crossed.multiply(self);
-                for k in 0..N {
-                    let [first, second] = straight.limbs[k].interleave(crossed.limbs[k]);
-                    self.limbs[k] = (first - second).blend::<ODD_LANES>(first + second);
-                }
-            },
-        );
+        accelerated!(M, {
+            let mut straight = other.carry();
+            let mut crossed = straight.permute([1, 0, 3, 2]);
+            *self = self.carry();
+            straight.multiply(self);
+            crossed.multiply(self);
+            for k in 0..N {
+                let [first, second] = straight.limbs[k].interleave(crossed.limbs[k]);
+                self.limbs[k] = (first - second).blend::<ODD_LANES>(first + second);
+            }
+        });
     }
 
     /// (a + b)(a − b) and 2b·a.
     #[inline(always)]
     fn complex_square(&mut self) {
-        M::accelerated(
-            #[inline(always)]
-            move || {
-                let differences = Self::from_limbs(
-                    #[inline(always)]
-                    |k| {
-                        let swapped = self.limbs[k].permute([1, 0, 3, 2]);
-                        (self.limbs[k] - swapped).blend::<ODD_LANES>(swapped)
-                    },
-                );
-                let differences = differences.carry();
-                let sums = Self::from_limbs(
-                    #[inline(always)]
-                    |k| self.limbs[k] + self.limbs[k].permute([1, 1, 3, 3]),
-                );
-                *self = sums.carry();
-                self.multiply(&differences);
-            },
-        );
+        accelerated!(M, {
+            let differences = limbwise!(|k| {
+                let swapped = self.limbs[k].permute([1, 0, 3, 2]);
+                (self.limbs[k] - swapped).blend::<ODD_LANES>(swapped)
+            });
+            let differences = differences.carry();
+            let sums = limbwise!(|k| self.limbs[k] + self.limbs[k].permute([1, 1, 3, 3]));
+            *self = sums.carry();
+            self.multiply(&differences);
+        });
     }
 }
-
-const ODD_LANES: i32 = 0b1100_1100;

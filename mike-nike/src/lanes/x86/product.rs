@@ -1,6 +1,6 @@
 //! Products and squares, column by column.
 
-use super::{Column, Multiplier, Vectors, Word};
+use super::{Column, Multiplier, Vectors, Word, limbwise};
 use crate::field::{Parameters, unroll};
 
 /// The most columns of any set.
@@ -50,14 +50,8 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Vectors<P, M,
         let zero = Word::splat(0);
         let (a0, a1) = self.limbs.split_at(h);
         let (b0, b1) = other.limbs.split_at(h);
-        let a_sum = Self::from_limbs(
-            #[inline(always)]
-            |i| self.limbs[i] + *a1.get(i).unwrap_or(&zero),
-        );
-        let b_sum = Self::from_limbs(
-            #[inline(always)]
-            |i| other.limbs[i] + *b1.get(i).unwrap_or(&zero),
-        );
+        let a_sum = limbwise!(|i| self.limbs[i] + *a1.get(i).unwrap_or(&zero));
+        let b_sum = limbwise!(|i| other.limbs[i] + *b1.get(i).unwrap_or(&zero));
         let mut middle = [zero; MAX_COLUMNS];
         unroll!(k < 2 * N.div_ceil(2) - 1 => {
             middle[k] = column(&a_sum.limbs[..h], &b_sum.limbs[..h], k).low.settle();
@@ -95,10 +89,7 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Vectors<P, M,
         });
         // The result is below 2p, so the last carry is zero.
         _ = carry;
-        Self::from_limbs(
-            #[inline(always)]
-            |index| digits[Self::ROWS + index],
-        )
+        limbwise!(|index| digits[Self::ROWS + index])
     }
 
     /// Adds to column `k` what the lower or the upper limb of p + 1 gives to it.

@@ -59,7 +59,7 @@ impl Word {
     /// The optimiser finds the cheapest instruction for constant `lanes`.
     #[inline(always)]
     pub(super) fn permute(self, [a, b, c, d]: [usize; 4]) -> Self {
-        let halves = |lane: usize| (2 * lane | (2 * lane + 1) << 32) as i64;
+        let halves = |lane: usize| ((2 * lane) | ((2 * lane + 1) << 32)) as i64;
         let indices = Self::from([halves(a), halves(b), halves(c), halves(d)]);
         avx2!(_mm256_permutevar8x32_epi32(self.0, indices.0))
     }
