@@ -38,7 +38,7 @@ pub enum Error {
         /// The name of the public key's set.
         found: &'static str,
     },
-    /// A derivation met a zero divisor, and gave no secret. The estimated chance with honest keys is about 2⁻¹⁵⁰ or less.
+    /// A derivation met a zero divisor, and gave no secret. With honest keys the estimated chance is 2⁻¹⁵⁰ or less.
     #[error("the derivation met a zero divisor")]
     ZeroDivisor,
     /// The random source failed, with this message.
