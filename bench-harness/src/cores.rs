@@ -35,9 +35,10 @@ impl Cores {
     pub(crate) fn place(&self, remote: Option<Vec<usize>>) -> Result<Placement, Error> {
         let offered = remote.clone().unwrap_or_else(available);
         let (client_cores, server_cores) = match self {
-            Self::Split if remote.is_none() => split(available(), first_sibling),
-            Self::Split | Self::Shared => (available(), offered.clone()),
             Self::Listed { client, server } => (client.clone(), server.clone()),
+            _ if remote.is_some() => (usable(), offered.clone()),
+            Self::Split => split(usable(), first_sibling),
+            Self::Shared => (usable(), usable()),
         };
         check(&client_cores, available())?;
         check(&server_cores, offered)?;
@@ -103,6 +104,24 @@ pub(crate) fn available() -> Vec<usize> {
     cores.and_then(list).unwrap_or_default()
 }
 
+/// As many of the available cores as a container's CPU quota can keep busy.
+fn usable() -> Vec<usize> {
+    let quota = std::thread::available_parallelism().map_or(MAX_CORES, usize::from);
+    within_quota(available(), quota, first_sibling)
+}
+
+/// Takes a physical core's second thread only when all have been given a first.
+fn within_quota(
+    mut cores: Vec<usize>,
+    quota: usize,
+    physical: impl Fn(usize) -> usize,
+) -> Vec<usize> {
+    cores.sort_by_cached_key(|&core| physical(core) != core);
+    cores.truncate(quota);
+    cores.sort_unstable();
+    cores
+}
+
 /// The threads of one physical core slow each other down, so they go to the same side where they can.
 fn split(mut cores: Vec<usize>, physical: impl Fn(usize) -> usize) -> (Vec<usize>, Vec<usize>) {
     if cores.len() < 2 {
@@ -153,6 +172,14 @@ mod tests {
         assert_eq!(halves(3, 3), (vec![0], vec![1, 2]));
         assert_eq!(halves(2, 1), (vec![0], vec![1]));
         assert_eq!(halves(1, 1), (vec![0], vec![0]));
+    }
+
+    #[test]
+    fn a_quota_counts_as_the_number_of_cores() {
+        let usable = |quota| within_quota((0..8).collect(), quota, |core| core / 2 * 2);
+        assert_eq!(usable(2), [0, 2]);
+        assert_eq!(usable(5), [0, 1, 2, 4, 6]);
+        assert_eq!(usable(64).len(), 8);
     }
 
     #[test]

@@ -50,6 +50,27 @@ pub enum PlanError {
     /// The set with this name is used only beside X25519.
     #[error("{0} needs key=hybrid, and exchange=mlkem or exchange=x25519-csidh")]
     NeedsX25519(&'static str),
+    #[error("a modelled NIKE has no back end")]
+    ModelWithBackend,
+    #[error("{0} is a real algorithm; give the model another name")]
+    ModelOfRealName(String),
+    #[error("two models are named {0}")]
+    ModelTwice(String),
+    #[error("the sizes of {0:?} must be {1} to 100000000 bytes")]
+    ModelSize(String, usize),
+    #[error("the times of {0:?} must be 0s to 60s")]
+    ModelTime(String),
+    #[error("{0} names more algorithms in ca than its chain has authorities; raise chain")]
+    MoreAuthoritiesThanLevels(Box<Case>),
+    #[error(
+        "the {what} of {case} would take about {bytes} bytes, and TLS here carries at most {most}"
+    )]
+    TooLargeForTls {
+        case: Box<Case>,
+        what: &'static str,
+        bytes: usize,
+        most: usize,
+    },
     #[error("the experiment has no {0}; add {0} = [\"...\"]")]
     Missing(&'static str),
     #[error("the sweep over {0} has no values")]
@@ -59,7 +80,7 @@ pub enum PlanError {
     #[error("{0:?} is no case or link of the plan")]
     NotInPlan(String),
     #[error(
-        "an experiment cannot hold experiments, commands, names, baseline, metric or quantile; those go at the top of the plan"
+        "an experiment cannot hold experiments, commands, algorithms, names, baseline, metric or quantile; those go at the top of the plan"
     )]
     Nested,
     #[error("{0} must be 1 to {1}, not {2}")]
@@ -76,6 +97,8 @@ pub enum PlanError {
     OutsideUnderLoad(Box<Case>),
     #[error("{0} cannot be put under load: each client would need a ticket of its own")]
     ResumedUnderLoad(Box<Case>),
+    #[error("{0} cannot be put under load: one process plays all clients, so it cannot be slowed")]
+    SlowdownUnderLoad(Box<Case>),
     #[error("the clients of a load share one server, so pairs must be 1")]
     PairsUnderLoad,
     #[error("a load level must have 1 to {} clients", Load::MAX_CLIENTS)]

@@ -7,7 +7,7 @@ use netsetup::Emulator;
 use serde::{Deserialize, Serialize};
 
 use crate::cores;
-use crate::recipe::Recipe;
+use crate::recipe::fastest_backend;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Host {
@@ -29,14 +29,13 @@ impl Host {
         let model = processors
             .lines()
             .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-        let recipes = cases.iter().filter_map(|case| Recipe::of(case).ok()?);
         let machine = Machine {
             product_version: env!("CARGO_PKG_VERSION").into(),
             cpu: model
                 .map_or(std::env::consts::ARCH, |(_, name)| name.trim())
                 .into(),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
-            backends: recipes.filter_map(|it| it.fastest_backend()).collect(),
+            backends: cases.iter().filter_map(fastest_backend).collect(),
             kernel: format!("Linux {}", read("/proc/sys/kernel/osrelease")),
             emulator,
         };

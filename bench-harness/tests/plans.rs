@@ -89,6 +89,56 @@ fn choices_about_the_report_are_checked() {
 }
 
 #[test]
+fn models_and_chains_are_checked() {
+    const PLAN: &str = "cases = ['tls/code/Small-1,ca=p256+small1', 'kemtls-pdk/code', 'optls/quick/known']
+        links = ['continental']
+        sweep.chain = [2, 3]
+        [signatures.small-1]
+        public_key = 65
+        signature = 148
+        sign = '30 ms'
+        verify = '2ms'
+        [kems]
+        code = { public_key = 2249, ciphertext = 4433, keygen = '1ms', encapsulate = '0s', decapsulate = '9us' }
+        [nikes.Quick]
+        public_key = 100
+        keygen = '1ms'
+        derive = '1s'";
+    assert_eq!(Plan::from_toml(PLAN.as_bytes()).unwrap().row_count(), 6);
+    for (right, wrong, line, cause) in [
+        ("Small-1", "small2", 1, "rsa4096, small1"),
+        ("[2, 3]", "[1]", 1, "raise chain"),
+        (
+            "signatures.small-1",
+            "signatures.ML-DSA-44",
+            4,
+            "a real algorithm",
+        ),
+        (
+            "signatures.small-1",
+            "signatures.'<b>'",
+            4,
+            "letters, digits",
+        ),
+        ("nikes.Quick", "nikes.x25519", 11, "a real algorithm"),
+        ("known", "known,backend=avx2", 1, "no back end"),
+        ("'30 ms'", "'30'", 7, "with a unit"),
+        ("verify", "check", 8, "`verify`"),
+        ("'1s'", "'2min'", 11, "0s to 60s"),
+        ("= 148", "= 0", 4, "1 to 100000000 bytes"),
+        ("= 148", "= 31000", 1, "the chain and signature of"),
+        ("= 148", "= 62000", 1, "the chain of"),
+        ("4433", "58000", 1, "the ClientHello of"),
+        ("4433", "60001", 1, "the ServerHello of"),
+        ("= 100", "= 30001", 1, "the key share of"),
+    ] {
+        assert_refused(&PLAN.replace(right, wrong), line, cause);
+    }
+    let slowed = "cases = ['kemtls/mlkem512,slowdown=2']\nlinks = ['continental']\nload = [10]";
+    assert_refused(slowed, 1, "cannot be slowed");
+}
+
+#[test]
 fn plans_are_read_as_editors_save_them() {
     let saved = [
         [b"\xef\xbb\xbf", PLAN.replace('\n', "\r\n").as_bytes()].concat(),

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Protocol};
+use crate::row::{algorithm, checked_name};
+use crate::{Case, Mistake, Protocol};
 
 /// A plan's `[signatures.NAME]`, `[kems.NAME]` and `[nikes.NAME]`, by their names as cases spell them.
 ///
@@ -43,6 +44,16 @@ pub struct NikeModel {
 }
 
 impl Models {
+    /// How a case spells this name of a signature algorithm or a KEM.
+    pub fn algorithm_name(name: &str) -> Result<String, Mistake> {
+        algorithm(name)
+    }
+
+    /// How a case spells this name of a NIKE.
+    pub fn set_name(name: &str) -> Result<String, Mistake> {
+        checked_name("the set", &name.to_lowercase())
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

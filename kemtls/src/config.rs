@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::ServerCertVerifier;
+use rustls::compress::{CertCompressor, CertDecompressor};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
 use rustls::{KeyLog, NoKeyLog, RootCertStore, Tls13CipherSuite};
@@ -11,7 +12,9 @@ use rustls_pq::{Kem, KemSecretKey};
 
 use crate::Error;
 use crate::identity::Identity;
+use crate::key::{Key, StandIn};
 use crate::key_schedule::KEY_LEN;
+use crate::wire::Message;
 
 /// A client's algorithms, and whom it trusts. Clones are cheap.
 #[derive(Debug, Clone)]
@@ -20,6 +23,8 @@ pub struct ClientConfig {
     pub(crate) verifier: Arc<dyn ServerCertVerifier>,
     pub(crate) certified_kems: Arc<[Kem]>,
     pub(crate) known_server: Option<Arc<Identity>>,
+    pub(crate) decompressor: Option<&'static dyn CertDecompressor>,
+    pub(crate) stand_in: Option<Arc<dyn StandIn>>,
 }
 
 impl ClientConfig {
@@ -56,6 +61,8 @@ impl ClientConfig {
             verifier,
             certified_kems: Kem::ALL.into(),
             known_server: None,
+            decompressor: None,
+            stand_in: None,
         })
     }
 
@@ -85,8 +92,23 @@ impl ClientConfig {
     /// - [`Error::CertificateUnfit`] if a certificate is malformed, or the first holds no KEM key.
     /// - [`Error::MessageTooLarge`] if the chain does not fit into [`MAX_MESSAGE_LEN`](crate::MAX_MESSAGE_LEN) bytes.
     pub fn with_known_server(mut self, chain: Vec<CertificateDer<'static>>) -> Result<Self, Error> {
-        self.known_server = Some(Arc::new(Identity::new(chain)?));
+        self.known_server = Some(Arc::new(Identity::new(chain, self.stand_in.clone())?));
         Ok(self)
+    }
+
+    /// Lets the server compress its certificates, as in RFC 8879.
+    #[must_use]
+    pub fn with_decompressor(mut self, decompressor: &'static dyn CertDecompressor) -> Self {
+        self.decompressor = Some(decompressor);
+        self
+    }
+
+    /// Takes every certified key from now on for one of `kem`.
+    #[cfg(feature = "unstable-lab")]
+    #[must_use]
+    pub fn with_stand_in(mut self, kem: Arc<dyn StandIn>) -> Self {
+        self.stand_in = Some(kem);
+        self
     }
 
     /// Hands every traffic secret to `key_log`, for debugging.
@@ -102,7 +124,9 @@ impl ClientConfig {
 pub struct ServerConfig {
     pub(crate) crypto: Crypto,
     pub(crate) identity: Arc<Identity>,
-    pub(crate) key: Arc<KemSecretKey>,
+    pub(crate) key: Arc<Key<KemSecretKey>>,
+    /// The code point of an algorithm, and the chain as it compresses it.
+    pub(crate) compressed: Option<(u16, Arc<Message>)>,
 }
 
 impl ServerConfig {
@@ -121,15 +145,43 @@ impl ServerConfig {
         chain: Vec<CertificateDer<'static>>,
         key: KemSecretKey,
     ) -> Result<Self, Error> {
-        let identity = Identity::new(chain)?;
-        if identity.key != *key.public_key() {
+        let identity = Identity::new(chain, None)?;
+        if !matches!(&identity.key, Key::Real(certified) if certified == key.public_key()) {
             return Err(Error::CertificateUnfit(rustls_pq::Error::KeyMismatch));
         }
         Ok(Self {
             crypto: Crypto::new(provider.into())?,
             identity: Arc::new(identity),
-            key: Arc::new(key),
+            key: Arc::new(Key::Real(key)),
+            compressed: None,
         })
+    }
+
+    /// As [`new`](Self::new), with `kem` in the place of whatever key the certificate holds.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    #[cfg(feature = "unstable-lab")]
+    pub fn with_stand_in(
+        provider: impl Into<Arc<CryptoProvider>>,
+        chain: Vec<CertificateDer<'static>>,
+        kem: Arc<dyn StandIn>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            crypto: Crypto::new(provider.into())?,
+            identity: Arc::new(Identity::new(chain, Some(kem.clone()))?),
+            key: Arc::new(Key::StandIn(kem)),
+            compressed: None,
+        })
+    }
+
+    /// Compresses the chain once, for the clients that can expand it. If that fails, all get it as it is.
+    #[must_use]
+    pub fn with_compressor(mut self, compressor: &dyn CertCompressor) -> Self {
+        let message = self.identity.message.compress(compressor);
+        self.compressed = message.map(|message| (compressor.algorithm().into(), message.into()));
+        self
     }
 
     /// Hands every traffic secret to `key_log`, for debugging.

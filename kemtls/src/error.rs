@@ -59,6 +59,9 @@ pub enum Error {
     /// The server's certificate does not hold a usable KEM key.
     #[error("the server's certificate is unfit for KEMTLS: {0}")]
     CertificateUnfit(rustls_pq::Error),
+    /// The server's compressed certificates do not expand to the length that it gave.
+    #[error("the server's certificates did not decompress")]
+    Decompression,
     /// A record was altered, or the server does not hold the certified key.
     #[error("a record did not decrypt")]
     BadRecordMac,
@@ -97,7 +100,7 @@ impl Error {
             Self::CertificateUnfit(rustls_pq::Error::WrongKeyType { .. }) => {
                 Alert::UnsupportedCertificate
             }
-            Self::CertificateUnfit(_) => Alert::BadCertificate,
+            Self::CertificateUnfit(_) | Self::Decompression => Alert::BadCertificate,
             Self::BadRecordMac => Alert::BadRecordMac,
             Self::BadFinished => Alert::DecryptError,
             Self::Provider(_) => Alert::InternalError,

@@ -1,10 +1,13 @@
 //! A server's certificates.
 
+use std::sync::Arc;
+
 use aws_lc_rs::digest::{Digest, SHA256, digest};
 use rustls::pki_types::CertificateDer;
 use rustls_pq::{CertificateInfo, KemPublicKey};
 
 use crate::Error;
+use crate::key::{Key, StandIn};
 use crate::wire::Message;
 
 /// A server's chain, parsed but not verified, and what the handshake needs of it.
@@ -12,7 +15,7 @@ use crate::wire::Message;
 pub(crate) struct Identity {
     /// Never empty.
     pub(crate) chain: Vec<CertificateDer<'static>>,
-    pub(crate) key: KemPublicKey,
+    pub(crate) key: Key<KemPublicKey>,
     /// The chain as a Certificate message.
     pub(crate) message: Message,
     /// What KEMTLS-PDK calls the leaf.
@@ -22,13 +25,20 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
-    pub(crate) fn new(chain: Vec<CertificateDer<'static>>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        chain: Vec<CertificateDer<'static>>,
+        stand_in: Option<Arc<dyn StandIn>>,
+    ) -> Result<Self, Error> {
         let message = Message::certificate(&chain)?;
         let parsed: Result<Vec<_>, _> = chain.iter().map(CertificateInfo::from_der).collect();
         let parsed = parsed.map_err(Error::CertificateUnfit)?;
         let leaf = (parsed.first()).ok_or(Error::EmptyChain)?;
+        let key = match stand_in {
+            Some(kem) => Ok(Key::StandIn(kem)),
+            None => KemPublicKey::from_der(&leaf.public_key.der).map(Key::Real),
+        };
         Ok(Self {
-            key: KemPublicKey::from_der(&leaf.public_key.der).map_err(Error::CertificateUnfit)?,
+            key: key.map_err(Error::CertificateUnfit)?,
             message,
             fingerprint: digest(&SHA256, &chain[0]),
             auth_bytes: (parsed.iter())

@@ -5,6 +5,7 @@ mod connection;
 mod error;
 mod handshake;
 mod identity;
+mod key;
 mod key_schedule;
 mod record;
 mod stream;
@@ -14,6 +15,8 @@ pub use config::{ClientConfig, ServerConfig};
 pub use connection::Connection;
 pub use error::Error;
 pub use handshake::Summary;
+#[cfg(feature = "unstable-lab")]
+pub use key::StandIn;
 pub use stream::Stream;
 
 /// The size of the largest handshake message, in bytes. A larger one is refused at its header.

@@ -1,11 +1,12 @@
-//! Handshakes that the caller steps through, without sockets or threads. For tests and fuzzers: any release may
-//! change this.
+//! Handshakes that the caller steps through, without sockets or threads. For tests, fuzzers and
+//! experiments: any release may change this.
 
 use rustls::pki_types::ServerName;
 use rustls::{ClientConnection, ServerConnection};
 
 use crate::client::Connector;
 pub use crate::driver::stepped::{Side, Status};
+pub use crate::nike::modelled::{NikeModel, modelled_set};
 use crate::server::Acceptor;
 
 /// A client that is about to begin.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use bench_results::{Commands, Effort, Load, MAX_SAMPLES, Protocol, Row, RowKey};
+use bench_results::{Commands, Effort, Load, MAX_SAMPLES, Models, Protocol, Row, RowKey};
 
 use crate::recipe::Recipe;
 use crate::{PlanError, words};
@@ -19,9 +19,13 @@ pub(super) fn row(
     row: &Row,
     seen: &mut HashSet<(RowKey, bool)>,
     outside: &BTreeMap<String, Commands>,
+    models: &Models,
 ) -> Result<(), PlanError> {
     effort(&row.effort)?;
-    let recipe = Recipe::of(&row.case)?;
+    let recipe = Recipe::of(&row.case, models)?;
+    recipe
+        .iter()
+        .try_for_each(|recipe| recipe.check(&row.case))?;
     if let Some(planned) = row.planned_samples.filter(|&count| count > MAX_SAMPLES) {
         return Err(PlanError::Count("planned_samples", MAX_SAMPLES, planned));
     }
@@ -43,6 +47,7 @@ fn load(row: &Row, recipe: Option<Recipe>, load: &Load) -> Result<(), PlanError>
     match recipe {
         None => Err(PlanError::OutsideUnderLoad(case)),
         Some(recipe) if recipe.protocol.resumes() => Err(PlanError::ResumedUnderLoad(case)),
+        Some(recipe) if recipe.slowdown > 1.0 => Err(PlanError::SlowdownUnderLoad(case)),
         _ if row.effort.pairs != 1 => Err(PlanError::PairsUnderLoad),
         _ if !load.rates_per_s.iter().all(is_in_range) => Err(PlanError::LevelSize),
         _ => Ok(()),

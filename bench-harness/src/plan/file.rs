@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use bench_results::input::{choose, line_at};
 use bench_results::{Case, CaseOption, Commands, Effort, Load, MAX_ROWS, MAX_SAMPLES};
-use bench_results::{Metric, Mistake, Presentation, Route, Row};
+use bench_results::{Metric, Mistake, Models, Presentation, Route, Row};
 use itertools::{Itertools, iproduct};
 use netsetup::{Link, units};
 use serde::Deserialize;
 use strum::VariantArray;
 use toml::{Spanned, Value};
 
+use super::models::{self, Table};
 use super::{Plan, checks, under};
 use crate::PlanError;
 use crate::recipe::Recipe;
@@ -37,6 +38,12 @@ struct Section {
     #[serde(default)]
     outside: BTreeMap<String, Spanned<Commands>>,
     #[serde(default)]
+    signatures: BTreeMap<Spanned<String>, models::Signature>,
+    #[serde(default)]
+    kems: BTreeMap<Spanned<String>, models::Kem>,
+    #[serde(default)]
+    nikes: BTreeMap<Spanned<String>, models::Nike>,
+    #[serde(default)]
     experiment: Vec<Spanned<Section>>,
 }
 
@@ -47,6 +54,7 @@ struct Located(usize, PlanError);
 struct Experiment<'a> {
     own: &'a Section,
     top: &'a Section,
+    models: &'a Models,
     start: usize,
 }
 
@@ -67,6 +75,7 @@ fn expand(text: &str) -> Result<Plan, Located> {
             || !own.names.is_empty()
             || !own.experiment.is_empty()
             || !own.outside.is_empty()
+            || own.signatures.len() + own.kems.len() + own.nikes.len() > 0
     };
     if let Some((span, _)) = sections.iter().find(|(_, own)| is_nested(own)) {
         return Err(Located(span.start, PlanError::Nested));
@@ -78,12 +87,23 @@ fn expand(text: &str) -> Result<Plan, Located> {
         read(commands, checks::commands)?;
         outside.insert(name.clone(), commands.get_ref().clone());
     }
+    let mut models = Models::default();
+    add_models(&mut models, &top.signatures)?;
+    add_models(&mut models, &top.kems)?;
+    add_models(&mut models, &top.nikes)?;
     let mut rows = Vec::new();
     let mut seen = HashSet::new();
     for (span, own) in sections {
         let start = span.start;
-        for row in (Experiment { own, top, start }).rows(MAX_ROWS - rows.len())? {
-            checks::row(&row, &mut seen, &outside).map_err(|cause| Located(start, cause))?;
+        let experiment = Experiment {
+            own,
+            top,
+            models: &models,
+            start,
+        };
+        for row in experiment.rows(MAX_ROWS - rows.len())? {
+            checks::row(&row, &mut seen, &outside, &models)
+                .map_err(|cause| Located(start, cause))?;
             rows.push(row);
         }
     }
@@ -91,8 +111,23 @@ fn expand(text: &str) -> Result<Plan, Located> {
     Ok(Plan {
         rows,
         outside,
+        models,
         report,
     })
+}
+
+fn add_models(
+    models: &mut Models,
+    tables: &BTreeMap<Spanned<String>, impl Table>,
+) -> Result<(), Located> {
+    for (name, table) in tables {
+        read(name, |name| {
+            table
+                .add_to(models, name)
+                .and_then(|()| models::check(models))
+        })?;
+    }
+    Ok(())
 }
 
 fn presentation(top: &Section, rows: &[Row]) -> Result<Presentation, Located> {
@@ -136,7 +171,11 @@ impl<'a> Experiment<'a> {
     }
 
     fn rows(&self, room: usize) -> Result<Vec<Row>, Located> {
-        let cases = self.list("cases", |it| &it.cases, |text| known(text.parse()?))?;
+        let cases = self.list(
+            "cases",
+            |it| &it.cases,
+            |text| known(text.parse()?, self.models),
+        )?;
         let links: Vec<Route> = self.list("links", |it| &it.links, |text| Ok(text.parse()?))?;
         let effort = self.effort()?;
         let mut sweeps = Vec::from_iter(self.get(|it| &it.sweep).into_iter().flatten());
@@ -154,7 +193,7 @@ impl<'a> Experiment<'a> {
         sweeps.reverse();
         sweeps.sort_by_key(|(option, _)| DEPENDENT.contains(&option.get_ref().as_str()));
         (sweeps.into_iter()).try_fold(rows, |rows, (option, values)| {
-            vary(rows, option, values, room)
+            vary(rows, option, values, room, self.models)
         })
     }
 
@@ -162,11 +201,11 @@ impl<'a> Experiment<'a> {
         &self,
         name: &'static str,
         key: fn(&Section) -> &Option<Vec<Spanned<String>>>,
-        parse: fn(&String) -> Result<T, PlanError>,
+        parse: impl Fn(&String) -> Result<T, PlanError>,
     ) -> Result<Vec<T>, Located> {
         let texts = self.get(key).filter(|texts| !texts.is_empty());
         let texts = texts.ok_or(Located(self.start, PlanError::Missing(name)))?;
-        texts.iter().map(|text| read(text, parse)).collect()
+        texts.iter().map(|text| read(text, &parse)).collect()
     }
 
     fn effort(&self) -> Result<Effort, Located> {
@@ -209,6 +248,7 @@ fn vary(
     option: &Spanned<String>,
     values: &[Spanned<Value>],
     room: usize,
+    models: &Models,
 ) -> Result<Vec<Row>, Located> {
     let of_cases = CaseOption::VARIANTS.iter().map(<&str>::from);
     let names = Link::OPTIONS.iter().copied().chain(of_cases);
@@ -226,7 +266,7 @@ fn vary(
     let with = |mut row: Row, value: &Value| {
         match of_case {
             None => row.link = row.link.with(name, &scalar(value)?)?,
-            Some(_) => row.case = known(row.case.with(name, &scalar(value)?)?)?,
+            Some(_) => row.case = known(row.case.with(name, &scalar(value)?)?, models)?,
         }
         Ok(row)
     };
@@ -258,8 +298,8 @@ fn read<V, T>(
     parse(value.get_ref()).map_err(|cause| Located(value.span().start, cause))
 }
 
-fn known(case: Case) -> Result<Case, PlanError> {
-    Recipe::of(&case).map(|_| case)
+fn known(case: Case, models: &Models) -> Result<Case, PlanError> {
+    Recipe::of(&case, models).map(|_| case)
 }
 
 /// A list of rates, or the text of a [`Load`].

@@ -2,13 +2,14 @@
 
 mod checks;
 mod file;
+mod models;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
 use bench_results::{Case, Commands, Effort, Load, MAX_ROWS, MAX_SAMPLES};
-use bench_results::{Mistake, Presentation, Route, Row, input};
+use bench_results::{Mistake, Models, Presentation, Route, Row, input};
 use itertools::{Itertools, iproduct};
 use netsetup::Link;
 
@@ -30,6 +31,7 @@ use crate::{Error, PlanError};
 pub struct Plan {
     pub(crate) rows: Vec<Row>,
     pub(crate) outside: BTreeMap<String, Commands>,
+    pub(crate) models: Models,
     pub(crate) report: Presentation,
 }
 
@@ -71,8 +73,13 @@ impl Plan {
         };
         let row = |(case, link)| Row::new(case, Route::Emulated(link), Effort::default());
         let rows = iproduct!(cases, links).map(row);
-        let plan = Self::checked(rows.take(MAX_ROWS + 1).collect(), BTreeMap::new())?;
-        Ok(Self { report, ..plan })
+        let plan = Self {
+            rows: rows.take(MAX_ROWS + 1).collect(),
+            outside: BTreeMap::new(),
+            models: Models::default(),
+            report,
+        };
+        plan.check()
     }
 
     /// Reads a plan's file.
@@ -150,25 +157,20 @@ impl Plan {
         self.rows.len()
     }
 
-    pub(crate) fn checked(
-        rows: Vec<Row>,
-        outside: BTreeMap<String, Commands>,
-    ) -> Result<Self, PlanError> {
-        if rows.len() > MAX_ROWS {
+    pub(crate) fn check(self) -> Result<Self, PlanError> {
+        if self.rows.len() > MAX_ROWS {
             return Err(Mistake::TooMany(MAX_ROWS as u64, "rows").into());
         }
+        models::check(&self.models)?;
         let mut seen = HashSet::new();
-        (rows.iter()).try_for_each(|row| checks::row(row, &mut seen, &outside))?;
-        outside.values().try_for_each(checks::commands)?;
-        let plan = Self {
-            rows,
-            outside,
-            report: Presentation::default(),
-        };
-        if plan.links().map(|link| plan.pairs_on(link)).sum::<u64>() > checks::MAX_PAIRS {
+        for row in &self.rows {
+            checks::row(row, &mut seen, &self.outside, &self.models)?;
+        }
+        self.outside.values().try_for_each(checks::commands)?;
+        if self.links().map(|link| self.pairs_on(link)).sum::<u64>() > checks::MAX_PAIRS {
             return Err(Mistake::TooMany(checks::MAX_PAIRS, "pairs on all links together").into());
         }
-        Ok(plan)
+        Ok(self)
     }
 
     /// Each row once, with the real path in place of its link.
@@ -176,6 +178,36 @@ impl Plan {
         self.rows.iter_mut().for_each(|row| row.link = Route::Real);
         self.rows = self.rows.into_iter().unique_by(checks::identity).collect();
         self
+    }
+
+    /// Gives the rows on each link the fewest pairs among them, and turns if any takes them. Returns the links where
+    /// that changed a row.
+    ///
+    /// A link that has one case with several numbers of pairs is there to compare those, and stays as it is.
+    pub(crate) fn equalise_pairs(&mut self) -> Vec<Route> {
+        let mut changed = Vec::new();
+        for link in Vec::from_iter(self.links()) {
+            let rows = self.rows.iter_mut();
+            let rows = Vec::from_iter(rows.filter(|row| row.link == link && row.load.is_none()));
+            let conditions = rows
+                .iter()
+                .map(|row| (row.effort.pairs, row.effort.take_turns));
+            if conditions.clone().all_equal() || !rows.iter().map(|row| &row.case).all_unique() {
+                continue;
+            }
+            let pairs = conditions
+                .clone()
+                .map(|(pairs, _)| pairs)
+                .min()
+                .unwrap_or(1);
+            let take_turns = pairs > 1 && conditions.clone().any(|(_, take_turns)| take_turns);
+            for row in rows {
+                row.effort.pairs = pairs;
+                row.effort.take_turns = take_turns;
+            }
+            changed.push(link);
+        }
+        changed
     }
 
     pub(crate) fn cases(&self) -> Vec<Case> {
@@ -195,11 +227,6 @@ impl Plan {
     fn with_effort(mut self, change: impl Fn(&mut Effort)) -> Result<Self, PlanError> {
         self.rows.iter_mut().for_each(|row| change(&mut row.effort));
         self.check()
-    }
-
-    fn check(self) -> Result<Self, PlanError> {
-        let report = self.report;
-        Self::checked(self.rows, self.outside).map(|plan| Self { report, ..plan })
     }
 }
 

@@ -15,6 +15,8 @@ pub(super) struct Attempt {
     pub timeline: Option<Timeline>,
     /// How many cores the client and the server kept busy while it lasted.
     pub busy_cores: [f64; 2],
+    /// For how long its processes waited for a core, and the link for its emulator.
+    pub held_up_s: f64,
     /// `None` on a real path.
     pub trace: Option<Trace>,
     /// In the format of `SSLKEYLOGFILE`.
@@ -28,6 +30,7 @@ impl Attempt {
             outcome,
             timeline: None,
             busy_cores: [0.0; 2],
+            held_up_s: 0.0,
             trace: None,
             key_log: String::new(),
         }
@@ -50,6 +53,15 @@ impl Attempt {
             measurement.set(Metric::Retransmissions, traffic.retransmissions as f64);
         }
         Self { trace, ..self }
+    }
+
+    /// Whether it was held up for over a hundredth of its connection, which may be 2% of its handshake.
+    pub fn was_held_up(&self) -> bool {
+        const TOLERATED_SHARE: f64 = 0.01;
+        let whole_s = self.outcome.as_ref().ok().and_then(|measurement| {
+            (measurement.get(Metric::LastByte)).or(measurement.get(Metric::ServerFinished))
+        });
+        whole_s.is_some_and(|whole_s| self.held_up_s > TOLERATED_SHARE * whole_s)
     }
 
     /// Joins both sides' accounts.
@@ -76,6 +88,8 @@ impl Attempt {
             start_s
         };
         let sfin_recv_s = seconds(Metric::ServerFinished);
+        let whole_s = measurement.get(Metric::LastByte).unwrap_or(sfin_recv_s);
+        let busy = |side: &Activity| side.marks.last().map_or(0.0, |mark| mark.cpu_s) / whole_s;
         let arrivals =
             trace.and_then(|trace| observed::arrivals(trace.frames(), client.activity.origin));
         Self {
@@ -91,9 +105,8 @@ impl Attempt {
                 server_start_s,
                 &arrivals.unwrap_or_default(),
             )),
-            busy_cores: [&client.activity, server].map(|side| {
-                side.marks.last().map_or(0.0, |mark| mark.cpu_s) / seconds(Metric::LastByte)
-            }),
+            busy_cores: [busy(&client.activity) / row.case.slowdown(), busy(server)],
+            held_up_s: client.activity.waited_s + server.waited_s,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a run writes down, and what it warns of.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use bench_results::{Folder, Record, Route, Row, Sample, Timeline};
 
@@ -22,6 +23,8 @@ pub(super) struct Journal<'a> {
     /// For each row.
     timelines: Vec<Vec<Timeline>>,
     contention: Contention,
+    /// When the counts of disturbed samples were last saved.
+    saved: Option<Instant>,
     /// What has been warned of.
     topics: HashSet<String>,
 }
@@ -45,6 +48,7 @@ impl<'a> Journal<'a> {
             observer,
             host_name,
             contention: Contention::new(std::iter::empty()),
+            saved: None,
             topics: HashSet::new(),
         }
     }
@@ -89,26 +93,51 @@ impl<'a> Journal<'a> {
         Ok(self.folder.save_timelines(medians.collect())?)
     }
 
-    /// Warns if a row's own pairs keep more than half of a side's cores busy.
-    pub fn check_crowding(&mut self, row: &Row, attempts: &[Attempt]) -> Result<(), Error> {
+    /// Whether the handshakes of a pass kept more than half of a side's cores busy.
+    ///
+    /// Cores that share caches or a physical core then slow each other down, though no thread waits.
+    pub fn is_crowded(&self, attempts: &[Attempt]) -> bool {
         let busy = |side: usize| attempts.iter().map(|it| it.busy_cores[side]).sum::<f64>();
         let is_crowded = |busy: f64, cores: usize| busy > cores as f64 / 2.0;
-        let client = &self.record.placement.client_cores;
-        let server = &self.record.placement.server_cores;
-        let is_crowded = if client == server && self.record.server.is_none() {
-            is_crowded(busy(0) + busy(1), self.record.machine.cores)
-        } else {
-            is_crowded(busy(0), client.len()) || is_crowded(busy(1), server.len())
-        };
-        if attempts.len() == 1 || row.effort.take_turns || !is_crowded {
-            return Ok(());
+        let record = &self.record;
+        let client = &record.placement.client_cores;
+        let server = &record.placement.server_cores;
+        // A machine's count heeds the quota of its container.
+        let cores = record.machine.cores;
+        match &record.server {
+            Some(remote) => {
+                is_crowded(busy(0), client.len().min(cores))
+                    || is_crowded(busy(1), server.len().min(remote.machine.cores))
+            }
+            None => {
+                is_crowded(busy(0) + busy(1), cores)
+                    || is_crowded(busy(0), client.len())
+                    || is_crowded(busy(1), server.len())
+            }
         }
-        let warning = format!(
-            "CPU contention: the {} pairs of {} compete for the cores",
-            attempts.len(),
-            row.case
-        );
-        self.warn(&format!("crowding {}", row.case), &warning)
+    }
+
+    /// Counts one more of a row's samples as disturbed.
+    pub fn count_disturbed(&mut self, index: usize) -> Result<(), Error> {
+        /// Often enough that a run which is stopped keeps its marks.
+        const SAVING_PERIOD: Duration = Duration::from_secs(1);
+        let row = &mut self.record.rows[index];
+        *row.disturbed_samples.get_or_insert(0) += 1;
+        if row.is_disturbed(row.planned_samples.unwrap_or(0)) {
+            let warning = format!(
+                "CPU contention: the {} pairs of {row} hold each other up, so its times are too high; use fewer",
+                row.effort.pairs
+            );
+            self.warn(&format!("crowding {index}"), &warning)?;
+        }
+        if self
+            .saved
+            .is_none_or(|saved| saved.elapsed() > SAVING_PERIOD)
+        {
+            self.saved = Some(Instant::now());
+            self.save_record()?;
+        }
+        Ok(())
     }
 
     /// Forgets what has run until now. `workers` are the ids of the run's processes.

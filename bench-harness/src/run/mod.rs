@@ -14,6 +14,7 @@ mod remote;
 mod rig;
 mod schedule;
 mod session;
+mod stream;
 mod timeline;
 mod workers;
 
@@ -21,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use bench_results::{Folder, Remote, Results, Shard};
+use bench_results::{Folder, Remote, Results, Route, Shard};
 use netsetup::{Emulator, Sandbox};
 
 use crate::{Cores, Error, Plan, PlanError};
@@ -40,6 +41,8 @@ pub struct Run {
     /// A run with a remote server has none, since ssh would not find the user's keys inside one.
     sandbox: Option<Sandbox>,
     earlier: Option<(Folder, Results)>,
+    /// The links whose rows asked for different pairs.
+    equalised: Vec<Route>,
 }
 
 /// How a new run is made. A resumed run keeps what it began with.
@@ -78,6 +81,7 @@ pub enum Event<'a> {
 }
 
 type Observer<'a> = &'a mut dyn FnMut(Event<'_>);
+type Launcher<'a> = &'a (dyn Fn() -> Command + Sync);
 
 impl Run {
     /// A new run into `folder`, which need not exist.
@@ -90,7 +94,9 @@ impl Run {
         if options.remote.is_some() {
             plan = plan.over_real_path();
         }
-        Self::enter(plan, folder.as_ref(), options, None)
+        let equalised = plan.equalise_pairs();
+        let run = Self::enter(plan, folder.as_ref(), options, None)?;
+        Ok(Self { equalised, ..run })
     }
 
     /// The rest of the run in `folder`. A finished run stays as it is, unless it is [extended](Self::with_limits).
@@ -107,9 +113,15 @@ impl Run {
         if !record.parts.is_empty() {
             return Err(Error::Merged(path.into()));
         }
-        let rows = [&record.rows[..], &record.loads].concat();
-        let plan = Plan::checked(rows, record.outside.clone());
-        let plan = plan.map_err(|cause| Error::Plan(path.into(), cause))?;
+        let plan = Plan {
+            rows: [&record.rows[..], &record.loads].concat(),
+            outside: record.outside.clone(),
+            models: record.models.clone(),
+            report: record.report.clone(),
+        };
+        let plan = plan
+            .check()
+            .map_err(|cause| Error::Plan(path.into(), cause))?;
         let options = Options {
             emulator: record.machine.emulator,
             remote: record.server.as_ref().map(|server| server.remote.clone()),
@@ -142,9 +154,16 @@ impl Run {
     /// run began on another machine or with another version. A handshake that fails is a sample, and no error.
     pub fn execute(
         self,
-        worker: &dyn Fn() -> Command,
+        worker: &(dyn Fn() -> Command + Sync),
         observer: &mut dyn FnMut(Event<'_>),
     ) -> Result<(), Error> {
+        for link in &self.equalised {
+            let pairs = self.plan.pairs_on(*link);
+            let note = format!(
+                "Every row on {link} runs with pairs = {pairs} and the same take_turns, so that they compare"
+            );
+            observer(Event::Note(&note));
+        }
         Session::open(self, worker, observer)?.map_or(Ok(()), Session::run)
     }
 
@@ -160,6 +179,7 @@ impl Run {
             sandbox: options.remote.is_none().then(Sandbox::enter).transpose()?,
             options,
             earlier,
+            equalised: Vec::new(),
         })
     }
 }

@@ -64,7 +64,7 @@ fn new(run: &Run, host: Host, server: Option<Host>) -> Result<Record, Error> {
         rows,
         loads,
         outside: run.plan.outside.clone(),
-        models: bench_results::Models::default(),
+        models: run.plan.models.clone(),
         pcap: run.options.pcap,
         report: run.plan.report.clone(),
     })

@@ -119,6 +119,7 @@ impl Pair {
         }
         let due = SystemTime::now() + delay;
         let timeout = row.effort.timeout();
+        self.take_lateness();
         let capture = self.capture.take();
         let finish = || capture.map(Capture::finish).transpose();
         let (attempt, trace) = match kit {
@@ -138,14 +139,23 @@ impl Pair {
                 (key_log.map(observe), trace)
             }
         };
-        Ok(attempt
-            .unwrap_or_else(|cause| Attempt::new(due, Err(cause)))
-            .with_trace(trace))
+        let mut attempt = attempt.unwrap_or_else(|cause| Attempt::new(due, Err(cause)));
+        attempt.held_up_s += self.take_lateness().as_secs_f64();
+        Ok(attempt.with_trace(trace))
+    }
+
+    /// Pairs compute at multiples of the one-way delay, so they start at even offsets within it.
+    pub fn offset(&self, row: &Row) -> Duration {
+        self.ground.round_trip / 2 / row.effort.pairs as u32
     }
 
     pub fn process_ids(&self) -> impl Iterator<Item = u32> {
         let outside = self.outside.values().map(|server| server.process.0.id());
         outside.chain(self.workers.iter().flat_map(Workers::process_ids))
+    }
+
+    fn take_lateness(&self) -> Duration {
+        (self.ground.testbed()).map_or(Duration::ZERO, Testbed::take_lateness)
     }
 
     fn connect_outside(

@@ -1,20 +1,19 @@
 //! All the links, pairs and certificates of a run.
 
 use std::collections::HashMap;
-use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use bench_results::{Case, Placement, Protocol, Record, Route, Row};
-use netsetup::{Sandbox, Testbed};
+use netsetup::{Sandbox, Side, Testbed};
 
 use super::attempt::Attempt;
 use super::outside::Programs;
 use super::pair::{Kit, Pair};
+use super::process::Worker;
+use super::remote::spawn_here;
 use super::workers::Workers;
-use super::{Event, Observer, links};
-
-use crate::worker::Issuer;
+use super::{Event, Launcher, Observer, links};
 use crate::worker::load::Order;
 use crate::worker::messages::Request;
 use crate::{Error, Plan};
@@ -23,10 +22,38 @@ use crate::{Error, Plan};
 const WARM_UP_TIMEOUTS_S: [u64; 4] = [2, 8, 32, 128];
 
 pub(super) struct Rig<'a> {
-    pairs: HashMap<Route, Vec<Pair>>,
-    kits: HashMap<Case, Kit>,
+    pub pairs: HashMap<Route, Vec<Pair>>,
+    pub equipment: Equipment<'a>,
+}
+
+/// What all pairs share.
+pub(super) struct Equipment<'a> {
+    pub kits: HashMap<Case, Kit>,
     placement: Placement,
-    worker: &'a dyn Fn() -> Command,
+    worker: Launcher<'a>,
+}
+
+impl Equipment<'_> {
+    /// Readies a pair for a row, and says whether that worked.
+    ///
+    /// A warm-up follows every failure. One that fails is tried again, since to record it would count failures
+    /// twice.
+    pub fn warm_up(&self, pair: &mut Pair, row: &Row) -> Result<Result<(), String>, Error> {
+        let mut warm = Ok(());
+        for least_s in WARM_UP_TIMEOUTS_S {
+            let timeout = row.effort.timeout().max(Duration::from_secs(least_s));
+            self.start(pair, row)?;
+            warm = pair.warm_up(row, &self.kits[&row.case], timeout);
+            if warm.is_ok() {
+                break;
+            }
+        }
+        Ok(warm)
+    }
+
+    fn start(&self, pair: &mut Pair, row: &Row) -> Result<(), Error> {
+        pair.start(row, &self.kits[&row.case], self.worker, &self.placement)
+    }
 }
 
 impl<'a> Rig<'a> {
@@ -35,7 +62,7 @@ impl<'a> Rig<'a> {
         plan: &Plan,
         record: &mut Record,
         sandbox: Option<&Sandbox>,
-        worker: &'a dyn Fn() -> Command,
+        worker: Launcher<'a>,
         observer: Observer<'_>,
     ) -> Result<Self, Error> {
         let mut pairs = HashMap::new();
@@ -44,39 +71,26 @@ impl<'a> Rig<'a> {
             let grounds = links::build(route, plan.pairs_on(route), record, sandbox, observer)?;
             pairs.insert(route, grounds.into_iter().map(Pair::new).collect());
         }
-        let kits = make_kits(plan, observer)?;
+        let equipment = Equipment {
+            kits: make_kits(plan, worker, observer)?,
+            placement: record.placement.clone(),
+            worker,
+        };
         // A mistake in a server's command must show before the run has taken its folder.
         for row in plan.rows.iter().filter(|row| row.case.is_outside()) {
             let pairs: &mut Vec<Pair> = pairs.get_mut(&row.link).expect("every link was built");
-            pairs[0].start(row, &kits[&row.case], worker, &record.placement)?;
+            equipment.start(&mut pairs[0], row)?;
         }
-        Ok(Self {
-            pairs,
-            kits,
-            placement: record.placement.clone(),
-            worker,
-        })
+        Ok(Self { pairs, equipment })
     }
 
     /// Readies the first `size` pairs for a row, and says for each whether that worked.
-    ///
-    /// A warm-up follows every failure. One that fails is tried again, since to record it would count failures
-    /// twice.
     pub fn warm_up(&mut self, row: &Row, size: usize) -> Result<Vec<Result<(), String>>, Error> {
         let pairs = &mut self.pairs.get_mut(&row.link).expect("every link was built")[..size];
-        let kit = &self.kits[&row.case];
-        let mut warm = Vec::new();
-        for least_s in WARM_UP_TIMEOUTS_S {
-            let timeout = row.effort.timeout().max(Duration::from_secs(least_s));
-            for pair in pairs.iter_mut() {
-                pair.start(row, kit, self.worker, &self.placement)?;
-            }
-            warm = on_each(pairs, |_, pair| pair.warm_up(row, kit, timeout));
-            if warm.iter().all(Result::is_ok) {
-                break;
-            }
-        }
-        Ok(warm)
+        // One after another, since an ssh server turns away many logins at once.
+        (pairs.iter_mut()).try_for_each(|pair| self.equipment.start(pair, row))?;
+        let warm = on_each(pairs, |_, pair| self.equipment.warm_up(pair, row));
+        warm.into_iter().collect()
     }
 
     /// A handshake on each of `size` pairs, and how long that took without warm-ups.
@@ -98,7 +112,7 @@ impl<'a> Rig<'a> {
             opening
         };
         let pairs = &mut self.pairs.get_mut(&row.link).expect("every link was built")[..size];
-        let kit = &self.kits[&row.case];
+        let kit = &self.equipment.kits[&row.case];
         // All prepare before any starts its clock.
         let ready = on_each(pairs, |index, pair| {
             warm[index].clone().and_then(|()| pair.prepare(row, kit))
@@ -108,8 +122,7 @@ impl<'a> Rig<'a> {
             .collect::<Result<(), _>>()?;
         let stagger = match turn {
             Some(turn) => turn.mul_f64(MARGIN),
-            // Pairs compute at multiples of the one-way delay, so they start at even offsets within it.
-            None => pairs[0].ground.round_trip / 2 / row.effort.pairs as u32,
+            None => pairs[0].offset(row),
         };
         let attempts = on_each(pairs, |index, pair| match ready[index].clone() {
             Ok(()) => pair.handshake(row, kit, stagger * index as u32),
@@ -124,11 +137,11 @@ impl<'a> Rig<'a> {
     /// Stops all processes, and starts a server that takes any number of clients, and a client that has met it.
     pub fn start_under_load(&mut self, row: &Row) -> Result<Workers, Error> {
         self.stop();
-        let Kit::Ours(credentials) = &self.kits[&row.case] else {
+        let Kit::Ours(credentials) = &self.equipment.kits[&row.case] else {
             unreachable!("a plan puts no outside case under load");
         };
         let ground = &self.pairs[&row.link][0].ground;
-        let mut workers = ground.start(self.worker, &self.placement)?;
+        let mut workers = ground.start(self.equipment.worker, &self.equipment.placement)?;
         let timeout = (row.effort.timeout()).max(Duration::from_secs(WARM_UP_TIMEOUTS_S[3]));
         let serve = Request::Load(Order::Serve(credentials.clone()));
         let meet = Request::Load(Order::Meet(credentials.clone(), workers.address, timeout));
@@ -152,16 +165,24 @@ impl<'a> Rig<'a> {
     }
 }
 
-fn make_kits(plan: &Plan, observer: Observer<'_>) -> Result<HashMap<Case, Kit>, Error> {
-    let mut issuer = Issuer::default();
+/// A worker makes the certificates, since no other process may have a modelled algorithm.
+fn make_kits(
+    plan: &Plan,
+    worker: Launcher<'_>,
+    observer: Observer<'_>,
+) -> Result<HashMap<Case, Kit>, Error> {
+    let mut issuer = Worker::start(Side::Server, worker(), spawn_here)?;
     let make = |case: Case| {
         observer(Event::Step(&format!("certificates for {case}")));
         let kit = match &case.protocol {
             Protocol::Outside(name) => Kit::Outside(Programs::set_up(name, &plan.outside[name])?),
-            _ => Kit::Ours(issuer.issue(&case).map_err(|cause| Error::Credentials {
-                case: case.to_string(),
-                cause: cause.to_string(),
-            })?),
+            _ => {
+                let issued = issuer.ask(&Request::Issue(case.clone(), plan.models.clone()));
+                Kit::Ours(issued.map_err(|cause| Error::Credentials {
+                    case: case.to_string(),
+                    cause,
+                })?)
+            }
         };
         Ok((case, kit))
     };

@@ -68,6 +68,15 @@ impl Schedule {
         lane.spent += time;
     }
 
+    /// The row of each pass, in order.
+    pub fn into_order(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let (index, _) = self.next()?;
+            self.count_pass(index, Duration::ZERO);
+            Some(index)
+        })
+    }
+
     pub fn time_left(&self) -> Duration {
         let of_lane = |lane: &Lane| {
             let each = lane.spent.checked_div(lane.passes_done as u32);

@@ -1,16 +1,17 @@
 //! A run at work.
 
-use std::process::Command;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use bench_results::{Folder, LoadLevel, Metric, Record, Results, Row, Shard};
+use itertools::{Itertools, izip};
 
 use super::attempt::Attempt;
 use super::journal::Journal;
 use super::pilot::Pilot;
 use super::rig::Rig;
 use super::schedule::{Lane, Schedule};
-use super::{Event, Observer, Run, capacity, opening, timeline};
+use super::{Event, Launcher, Observer, Run, capacity, opening, stream, timeline};
 use crate::{Error, Plan};
 
 pub(super) struct Session<'a> {
@@ -29,8 +30,7 @@ impl<'a> Session<'a> {
     /// Writes nothing until all is ready. `None` if the run is finished already.
     pub fn open(
         run: Run,
-
-        worker: &'a dyn Fn() -> Command,
+        worker: Launcher<'a>,
         observer: Observer<'a>,
     ) -> Result<Option<Self>, Error> {
         let (mut record, host_name) = opening::record(&run)?;
@@ -59,6 +59,7 @@ impl<'a> Session<'a> {
                 .chain(loads.clone())
                 .collect(),
             outside: record.outside.clone(),
+            models: record.models.clone(),
         };
         let rig = Rig::new(&needed, &mut record, run.sandbox.as_ref(), worker, observer)?;
         let folder = match folder.zip(earlier.as_ref()) {
@@ -83,25 +84,19 @@ impl<'a> Session<'a> {
             let warning = "this is a debug build, and slow; build with --release";
             self.journal.warn("build", warning)?;
         }
-        let lanes = (0..self.done.len()).map(|index| self.rehearse(index));
-        let mut schedule = Schedule::new(lanes.collect::<Result<_, _>>()?);
+        let pass_times: Vec<_> = (0..self.done.len())
+            .map(|index| self.rehearse(index))
+            .try_collect()?;
         self.journal.save_record()?;
-        self.journal.restart_contention(self.rig.process_ids());
-        while let Some((index, size)) = schedule.next() {
-            let row = self.journal.record.rows[index].clone();
-            (self.journal.observer)(Event::Progress {
-                step: &row.to_string(),
-                samples: self.done.iter().sum(),
-                time_left: schedule.time_left(),
-            });
-            let (attempts, time) = self.run_pass(index, &row, size)?;
-            schedule.count_pass(index, time);
-            self.done[index] += size as u64;
-            self.journal.check_crowding(&row, &attempts)?;
-            for attempt in attempts {
-                self.journal.save(index, attempt)?;
-            }
-            self.journal.check_contention(self.rig.process_ids())?;
+        self.run_passes(&pass_times)?;
+        let streamed = self
+            .journal
+            .record
+            .rows
+            .iter()
+            .filter(|row| stream::suits(row));
+        for pairs in Vec::from_iter(streamed.map(|row| row.effort.pairs).unique()) {
+            self.run_stream(pairs, &pass_times)?;
         }
         self.journal.save_timelines()?;
         capacity::run(&self.loads, self.levels, &mut self.rig, &mut self.journal)?;
@@ -112,14 +107,66 @@ impl<'a> Session<'a> {
         self.journal.save_record()
     }
 
-    /// Makes the handshakes of a row that are not recorded, and fixes how many will be.
-    fn rehearse(&mut self, index: usize) -> Result<Lane, Error> {
+    /// The rows whose pairs begin each handshake together.
+    fn run_passes(&mut self, pass_times: &[Duration]) -> Result<(), Error> {
+        let rows = self.journal.record.rows.clone();
+        let in_passes = |row: &Row| (!stream::suits(row)).then_some(row.effort.pairs);
+        let mut schedule = schedule(&rows, &self.done, pass_times, in_passes);
+        self.journal.restart_contention(self.rig.process_ids());
+        while let Some((index, size)) = schedule.next() {
+            let row = &rows[index];
+            (self.journal.observer)(Event::Progress {
+                step: &row.to_string(),
+                samples: self.done.iter().sum(),
+                time_left: schedule.time_left() + streaming_time(&rows, &self.done, pass_times),
+            });
+            let (attempts, time) = self.run_pass(index, row, size)?;
+            schedule.count_pass(index, time);
+            self.done[index] += size as u64;
+            let is_crowded = !row.effort.take_turns && self.journal.is_crowded(&attempts);
+            for attempt in attempts {
+                if size > 1 && (is_crowded || attempt.was_held_up()) {
+                    self.journal.count_disturbed(index)?;
+                }
+                self.journal.save(index, attempt)?;
+            }
+            self.journal.check_contention(self.rig.process_ids())?;
+        }
+        Ok(())
+    }
+
+    /// The rows with this many `pairs` that do not wait for each other.
+    fn run_stream(&mut self, pairs: u64, pass_times: &[Duration]) -> Result<(), Error> {
+        let rows = self.journal.record.rows.clone();
+        let singly = |row: &Row| (stream::suits(row) && row.effort.pairs == pairs).then_some(1);
+        let schedule = schedule(&rows, &self.done, pass_times, singly);
+        let mut process_ids: HashSet<_> = self.rig.process_ids().collect();
+        self.journal.restart_contention(process_ids.iter().copied());
+        stream::run(&mut self.rig, &rows, schedule, pairs as usize, |finished| {
+            let index = finished.index;
+            if finished.attempt.was_held_up() {
+                self.journal.count_disturbed(index)?;
+            }
+            self.journal.save(index, finished.attempt)?;
+            self.done[index] += 1;
+            (self.journal.observer)(Event::Progress {
+                step: &rows[index].to_string(),
+                samples: self.done.iter().sum(),
+                time_left: streaming_time(&rows, &self.done, pass_times),
+            });
+            process_ids.extend(finished.process_ids);
+            self.journal.check_contention(process_ids.iter().copied())
+        })
+    }
+
+    /// Makes the handshakes of a row that are not recorded, and fixes how many will be. Returns the time of a pass.
+    fn rehearse(&mut self, index: usize) -> Result<Duration, Error> {
         let row = self.journal.record.rows[index].clone();
         let most = most_samples(&self.journal.record, index);
         let pairs = row.effort.pairs;
         if most <= self.done[index] {
             self.journal.record.rows[index].planned_samples = Some(self.done[index]);
-            return Ok(Lane::new(0, pairs, Duration::ZERO));
+            return Ok(Duration::ZERO);
         }
         (self.journal.observer)(Event::Step(&format!("warming up {row}")));
         let size = most.min(pairs) as usize;
@@ -147,7 +194,7 @@ impl<'a> Session<'a> {
             );
         };
         self.journal.record.rows[index].planned_samples = Some(planned);
-        Ok(Lane::new(planned - self.done[index], pairs, pass_time))
+        Ok(pass_time)
     }
 
     fn run_pass(
@@ -166,6 +213,26 @@ impl<'a> Session<'a> {
         }
         Ok((attempts, time))
     }
+}
+
+/// The samples that are left of each row for which `pass_size` has one.
+fn schedule(
+    rows: &[Row],
+    done: &[u64],
+    pass_times: &[Duration],
+    pass_size: impl Fn(&Row) -> Option<u64>,
+) -> Schedule {
+    let lanes = izip!(rows, done, pass_times).map(|(row, done, &time)| match pass_size(row) {
+        Some(size) => Lane::new(row.planned_samples.unwrap_or(0) - done, size, time),
+        None => Lane::new(0, 1, time),
+    });
+    Schedule::new(lanes.collect())
+}
+
+/// What the rows on lossy links would still take in passes. They take no longer.
+fn streaming_time(rows: &[Row], done: &[u64], pass_times: &[Duration]) -> Duration {
+    let streamed = |row: &Row| stream::suits(row).then_some(row.effort.pairs);
+    schedule(rows, done, pass_times, streamed).time_left()
 }
 
 fn samples_done(record: &Record, earlier: Option<&Results>) -> Vec<u64> {

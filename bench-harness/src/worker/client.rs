@@ -10,6 +10,7 @@ use tokio::net::TcpStream;
 use super::messages::{Activity, ClientAccount};
 use super::protocols::{self, Duty, Milestones};
 use super::tap::{Mark, Recorder};
+use super::usage::Usage;
 use super::wire::{FINISHED, Handshake, Message};
 use super::{Credentials, Outcome};
 use crate::recipe::Recipe;
@@ -37,16 +38,18 @@ impl Client {
         server: SocketAddr,
         cpu_start: ProcessTime,
     ) -> Outcome<ClientAccount> {
-        let recorder = Recorder::start();
+        let slowdown = self.recipe.slowdown;
+        let usage = Usage::start(cpu_start);
+        let recorder = Recorder::start().slowed_by(slowdown);
         let socket = recorder.tap(TcpStream::connect(server).await?)?;
         let milestones = self.protocol.request(socket, &recorder).await?;
-        let cpu_s = cpu_start.elapsed().as_secs_f64();
+        let (cpu_s, waited_s) = usage.finish();
 
         let recording = recorder.finish();
         let log = std::mem::take(&mut *self.secrets.lock());
         let handshake = Handshake::read(&recording.sent, &recording.received, &log.secrets)
             .ok_or("the handshake's records cannot be read")?;
-        let expected = protocols::expectation(self.recipe, std::mem::take(&mut self.is_first));
+        let expected = protocols::expectation(&self.recipe, std::mem::take(&mut self.is_first));
         if handshake.negotiated != expected {
             let found = handshake.negotiated;
             return Err(format!("not the handshake of this case: {found:x?}").into());
@@ -57,7 +60,8 @@ impl Client {
             activity: Activity {
                 origin: recorder.origin,
                 marks: recording.marks,
-                cpu_s,
+                cpu_s: cpu_s * slowdown,
+                waited_s,
                 established_s: None,
             },
             client_messages: handshake.client_messages,

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Write};
 use std::net::{IpAddr, SocketAddr};
 use std::time::{Duration, SystemTime};
 
-use bench_results::{Case, Measurement};
+use bench_results::{Case, Measurement, Models};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ pub(crate) enum Request {
     AnswerProbes,
     /// Part of a measurement of capacity.
     Load(super::load::Order),
+    /// Make the keys and certificates of a case. Answer: its [`Credentials`].
+    Issue(Case, Models),
     /// Be the client of their case when asked. Answer: `()`.
     AddClient(Credentials),
     /// Be the server of their case when asked. Answer: `()`.
@@ -50,6 +52,8 @@ pub(crate) struct Activity {
     pub marks: Vec<Mark>,
     /// With what was computed beforehand.
     pub cpu_s: f64,
+    /// For how long its threads were ready to run, and had no core.
+    pub waited_s: f64,
     /// When a server had verified the client's Finished, on the clock of its marks.
     pub established_s: Option<f64>,
 }

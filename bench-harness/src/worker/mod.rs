@@ -1,17 +1,22 @@
 //! The client's and the server's process.
 
+mod authorities;
 mod client;
 mod credentials;
 pub(crate) mod load;
 pub(crate) mod messages;
+mod models;
 pub(crate) mod observed;
 pub(crate) mod path;
 mod protocols;
 mod session;
+mod slowdown;
 mod tap;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod wire;
+mod zlib;
 
 use std::collections::HashMap;
 use std::io;
@@ -22,15 +27,17 @@ use cpu_time::ProcessTime;
 use serde_json::{Value, to_value};
 use tokio::net::TcpListener;
 
-pub(crate) use credentials::{Credentials, Issuer};
+pub(crate) use credentials::Credentials;
 pub(crate) use tap::Mark;
 pub(crate) use wire::Message;
 
 use crate::host::Host;
 use client::Client;
+use credentials::Issuer;
 use messages::{Activity, Request};
 use protocols::{Duty, Server};
 use tap::Recorder;
+use usage::Usage;
 
 /// A worker's errors end up as text in a failed sample.
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -51,6 +58,7 @@ pub fn work() -> io::Result<()> {
         .enable_all()
         .build()?;
     let mut worker = Worker {
+        issuer: Issuer::default(),
         clients: HashMap::new(),
         servers: HashMap::new(),
         listener: None,
@@ -68,6 +76,7 @@ pub fn work() -> io::Result<()> {
 }
 
 struct Worker {
+    issuer: Issuer,
     clients: HashMap<Case, Client>,
     servers: HashMap<Case, Server>,
     listener: Option<TcpListener>,
@@ -92,6 +101,7 @@ impl Worker {
                 to_value(path::answer(self.listener.as_ref().ok_or(NOT_ADDED)?).await?)?
             }
             Request::Load(order) => self.loaded.obey(order, &mut self.listener).await?,
+            Request::Issue(case, models) => to_value(self.issuer.issue(&case, models)?)?,
             Request::AddClient(credentials) => {
                 self.clients
                     .insert(credentials.case.clone(), Client::new(&credentials)?);
@@ -143,15 +153,17 @@ async fn serve(
     listener: &TcpListener,
     cpu_start: ProcessTime,
 ) -> Outcome<(Activity, Box<dyn Send>)> {
+    let usage = Usage::start(cpu_start);
     let recorder = Recorder::start();
     let socket = recorder.tap(listener.accept().await?.0)?;
     let socket = server.reply(socket).await?;
-    let cpu_s = cpu_start.elapsed().as_secs_f64();
+    let (cpu_s, waited_s) = usage.finish();
     let recording = recorder.finish();
     let activity = Activity {
         origin: recorder.origin,
         marks: recording.marks,
         cpu_s,
+        waited_s,
         established_s: recording.established_s,
     };
     Ok((activity, socket))

@@ -24,7 +24,7 @@ pub(crate) fn measure(
         return Err("the client wrote no secrets to {keylog} or $SSLKEYLOGFILE".into());
     }
     let handshake = Handshake::read(&sent.bytes, &received.bytes, &secrets).ok_or(
-        "the records cannot be read; is it TLS 1.3 with TLS_AES_256_GCM_SHA384, and uncompressed?",
+        "the records cannot be read; is it TLS 1.3 with TLS_AES_256_GCM_SHA384, and no compression but zlib?",
     )?;
 
     let reply = handshake

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 
+use super::slowdown::Slowdown;
+
 /// The state of one side just before a write or just after a read.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Mark {
@@ -38,19 +40,40 @@ pub(super) struct Recorder {
     start: Instant,
     cpu_start: ProcessTime,
     recording: Arc<Mutex<Recording>>,
+    factor: f64,
+    slowdown: Option<Arc<Mutex<Slowdown>>>,
 }
 
 impl Recorder {
     pub fn start() -> Self {
         Self {
             recording: Arc::default(),
+            factor: 1.0,
+            slowdown: None,
             cpu_start: ProcessTime::now(),
             origin: SystemTime::now(),
             start: Instant::now(),
         }
     }
 
+    /// Makes the process's work take `factor` times as long.
+    pub fn slowed_by(self, factor: f64) -> Self {
+        let slowdown = (factor > 1.0).then(|| Arc::new(Slowdown::new(factor).into()));
+        Self {
+            factor,
+            slowdown,
+            ..self
+        }
+    }
+
+    /// Every read, write and milestone asks for the time, so this is where a slow client is held back.
     pub fn elapsed_s(&self) -> f64 {
+        if let Some(slowdown) = &self.slowdown {
+            slowdown
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .catch_up();
+        }
         self.start.elapsed().as_secs_f64()
     }
 
@@ -74,7 +97,7 @@ impl Recorder {
     }
 
     fn note(&self, at_s: f64, sent: &[u8], received: &[u8]) {
-        let cpu_s = self.cpu_start.elapsed().as_secs_f64();
+        let cpu_s = self.cpu_start.elapsed().as_secs_f64() * self.factor;
         let mut recording = self.recording();
         recording.sent.extend(sent);
         recording.received.extend(received);

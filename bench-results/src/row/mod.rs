@@ -36,6 +36,7 @@ pub use case::{Case, CaseOption};
 pub use label::Label;
 pub use load::Load;
 pub use protocol::{Mode, Protocol, TlsMode};
+pub(crate) use protocol::{algorithm, checked_name};
 pub use route::Route;
 pub use setting::Setting;
 pub use shard::Shard;
@@ -50,7 +51,7 @@ pub struct Row {
     /// How many samples the folder is to hold. A run fixes it before it records any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub planned_samples: Option<u64>,
-    /// How many of its samples the other pairs held up by more than 2%.
+    /// How many of its samples were held up, while other pairs ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub disturbed_samples: Option<u64>,
     /// With this, the row measures capacity, and has load levels in place of samples.

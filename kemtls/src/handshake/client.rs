@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rustls::Side;
 use rustls::crypto::{ActiveKeyExchange, SharedSecret};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{HandshakeType, Side};
 
 use super::{ExpectFinished, Next, Session, State, expect, key_exchange_failed};
 use crate::identity::Identity;
@@ -46,6 +46,7 @@ pub(crate) fn start(
             .iter()
             .map(|kem| kem.scheme().into())
             .collect(),
+        compressions: Vec::from_iter(config.decompressor.map(|it| it.algorithm().into())),
         known_certificate: offer.as_ref().map(|offer| KnownCertificate {
             fingerprint: offer.server.fingerprint.as_ref(),
             ciphertext: &offer.ciphertext,
@@ -145,9 +146,15 @@ struct ExpectCertificate {
 impl State for ExpectCertificate {
     fn handle(self: Box<Self>, message: &Message, records: &mut Records) -> Result<Next, Error> {
         let mut session = self.session;
-        let chain = message.parse_certificate()?;
+        let config = &self.target.config;
+        let chain = match (message.kind(), config.decompressor) {
+            (HandshakeType::CompressedCertificate, Some(decompressor)) => {
+                message.decompress(decompressor)?.parse_certificate()?
+            }
+            _ => message.parse_certificate()?,
+        };
         self.target.verify(&chain)?;
-        let server = Arc::new(Identity::new(chain)?);
+        let server = Arc::new(Identity::new(chain, config.stand_in.clone())?);
         if !self.target.accepts_kem_of(&server) {
             return Err(Error::IllegalParameter("choice of certified KEM"));
         }

@@ -58,7 +58,11 @@ impl State for ExpectClientHello {
             let server = config.identity;
             expect(ExpectFinished { session, server })
         } else {
-            session.send(&config.identity.message, records)?;
+            let certificate = match &config.compressed {
+                Some((algorithm, message)) if hello.compressions.contains(algorithm) => message,
+                _ => &config.identity.message,
+            };
+            session.send(certificate, records)?;
             expect(ExpectKemCiphertext { session, config })
         }
     }
@@ -91,7 +95,10 @@ type Choice<'a> = (
 );
 
 fn negotiate<'a>(config: &ServerConfig, hello: &ClientHello<'a>) -> Result<Choice<'a>, Error> {
-    if !hello.schemes.contains(&config.key.kem().scheme().into()) {
+    if !hello
+        .schemes
+        .contains(&config.identity.key.kem().scheme().into())
+    {
         return Err(Error::NothingInCommon("KEM for authentication"));
     }
     let suite = (config.crypto.suites())
@@ -127,7 +134,7 @@ mod tests {
         let chain = ca.issue(&leaf, &key.public_key().to_der()).unwrap();
         let real = ServerConfig::new(provider(KeyExchange::ALL), chain.clone(), key).unwrap();
         let impostor = ServerConfig {
-            key: other_key.into(),
+            key: crate::key::Key::Real(other_key).into(),
             ..real.clone()
         };
         let plain =

@@ -8,6 +8,7 @@ use crate::Error;
 pub(super) const SERVER_NAME: u16 = 0;
 pub(super) const SUPPORTED_GROUPS: u16 = 10;
 pub(super) const SIGNATURE_ALGORITHMS: u16 = 13;
+pub(super) const COMPRESS_CERTIFICATE: u16 = 27;
 pub(super) const SUPPORTED_VERSIONS: u16 = 43;
 pub(super) const SIGNATURE_ALGORITHMS_CERT: u16 = 50;
 pub(super) const KEY_SHARE: u16 = 51;

@@ -20,6 +20,8 @@ pub(crate) struct ClientHello<'a> {
     pub(crate) key_shares: Vec<KeyShare<'a>>,
     /// The KEMs that the server's certificate may be for.
     pub(crate) schemes: Vec<u16>,
+    /// What the client can expand certificates with.
+    pub(crate) compressions: Vec<u16>,
     pub(crate) known_certificate: Option<KnownCertificate<'a>>,
 }
 
@@ -60,6 +62,9 @@ impl<'a> ClientHello<'a> {
                 suites,
                 key_shares: found.required(KEY_SHARE, |r| r.list::<2, _>(KeyShare::read))?,
                 schemes: found.required(SIGNATURE_ALGORITHMS, |r| r.list::<2, _>(Reader::u16))?,
+                compressions: found
+                    .optional(COMPRESS_CERTIFICATE, |r| r.list::<1, _>(Reader::u16))?
+                    .unwrap_or_default(),
                 known_certificate: found.optional(KNOWN_CERTIFICATE, |r| {
                     Ok(KnownCertificate {
                         fingerprint: r.vector::<1>()?,
@@ -79,6 +84,8 @@ impl<'a> ClientHello<'a> {
             let fingerprint = prefixed::<1>(known.fingerprint);
             [fingerprint, prefixed::<2>(known.ciphertext)].concat()
         });
+        let compressions =
+            (!self.compressions.is_empty()).then(|| code_points::<1>(&self.compressions));
         let extensions = extensions::encode(&[
             (SERVER_NAME, host.map(|host| prefixed::<2>(&host))),
             (SUPPORTED_VERSIONS, Some(code_points::<1>(&[TLS_1_3]))),
@@ -88,6 +95,7 @@ impl<'a> ClientHello<'a> {
                 SIGNATURE_ALGORITHMS_CERT,
                 Some(code_points::<2>(chain_schemes)),
             ),
+            (COMPRESS_CERTIFICATE, compressions),
             (KEY_SHARE, Some(prefixed::<2>(&shares))),
             (KNOWN_CERTIFICATE, known),
         ]);

@@ -1,6 +1,7 @@
 //! The encoding of handshake messages. Nothing here holds a secret or a state.
 
 mod codec;
+mod compression;
 mod extensions;
 mod hello;
 

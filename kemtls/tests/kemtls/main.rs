@@ -1,6 +1,7 @@
 //! KEMTLS through its public API.
 
 mod bad_input;
+mod compression;
 mod handshakes;
 mod pair;
 mod refusals;

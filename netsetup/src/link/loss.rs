@@ -27,6 +27,12 @@ pub(crate) enum LossModel {
 }
 
 impl Link {
+    /// Whether it loses packets at random, in either direction.
+    pub fn is_lossy(&self) -> bool {
+        let mut directed = self.loss.directed_ppm.iter();
+        directed.any(|ppm| ppm.unwrap_or(self.loss.mean_ppm) > 0)
+    }
+
     pub(crate) fn loss_from(&self, sender: Side) -> LossModel {
         self.loss.model(sender)
     }

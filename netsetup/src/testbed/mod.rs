@@ -145,6 +145,11 @@ impl Testbed {
     pub fn overflows(&self) -> Result<Option<u64>, Error> {
         self.network.overflows()
     }
+
+    /// The most by which a packet left too late, since the last call. netem needs no thread, and counts as punctual.
+    pub fn take_lateness(&self) -> std::time::Duration {
+        self.network.take_lateness()
+    }
 }
 
 /// A recording in progress, from [`Testbed::capture`].

@@ -49,6 +49,10 @@ impl Network {
         match *self {}
     }
 
+    pub(crate) fn take_lateness(&self) -> std::time::Duration {
+        match *self {}
+    }
+
     pub(crate) fn overflows(&self) -> Result<Option<u64>, Error> {
         match *self {}
     }

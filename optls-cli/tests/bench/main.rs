@@ -5,6 +5,7 @@
 
 mod capacity;
 mod merging;
+mod models;
 mod outside;
 mod resuming;
 mod wire;

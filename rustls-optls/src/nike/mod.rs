@@ -25,6 +25,8 @@ mod ephemeral;
 mod error;
 mod kind;
 mod mike;
+#[cfg(feature = "unstable-lab")]
+pub(crate) mod modelled;
 mod part;
 mod public;
 mod secret;

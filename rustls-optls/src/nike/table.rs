@@ -8,6 +8,7 @@ use super::x25519::X25519;
 /// A set's id, how far we rely on it, and its NIKE.
 ///
 /// The OID and the TLS code points follow from the id, which is below 32. An id is never given to other parameters.
+/// 30 is that of an experiment's model.
 pub(super) struct Row(pub u16, pub Standing, pub &'static dyn Nike);
 
 #[derive(Clone, Copy)]

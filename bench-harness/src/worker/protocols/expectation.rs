@@ -1,21 +1,24 @@
 //! What the wire must show for each case.
 
 use bench_results::{Mode, TlsMode};
-use rustls_optls::nike::Set;
 use rustls_optls::{Exchange, KeyKind};
 use rustls_pq::KeyExchange;
 
 use super::CIPHER_SUITE;
-use crate::recipe::{Optls, Protocol, Recipe};
+use crate::recipe::Algorithm::{Modelled, Real};
+use crate::recipe::{Kex, Optls, Protocol, Recipe};
+use crate::worker::models::{kem, signature};
 use crate::worker::wire::{Negotiated, Proof};
 
 /// Nothing can be resumed in the first handshake.
-pub(in crate::worker) fn expectation(recipe: Recipe, is_first: bool) -> Negotiated {
-    let over = |exchange: KeyExchange| Negotiated {
+pub(in crate::worker) fn expectation(recipe: &Recipe, is_first: bool) -> Negotiated {
+    let over = |exchange: Kex| Negotiated {
         cipher_suite: CIPHER_SUITE.suite().into(),
-        group: exchange.group().name().into(),
+        group: exchange
+            .real()
+            .map_or(kem::GROUP, |real| real.group().name().into()),
         server_hellos: 1,
-        shares: [exchange.public_key_len(), exchange.ciphertext_len()],
+        shares: exchange.lens(),
         ..Negotiated::default()
     };
     let resumed = |exchange| Negotiated {
@@ -24,7 +27,9 @@ pub(in crate::worker) fn expectation(recipe: Recipe, is_first: bool) -> Negotiat
     };
     let certified = |exchange, scheme| {
         let proof = Proof {
-            certificates: recipe.chain_len.into(),
+            certificates: recipe.certificates(),
+            padding_len: recipe.padding_len,
+            is_compressed: recipe.compresses,
             scheme,
         };
         Negotiated {
@@ -39,19 +44,22 @@ pub(in crate::worker) fn expectation(recipe: Recipe, is_first: bool) -> Negotiat
     };
     match recipe.protocol {
         Protocol::Optls(optls) if optls.mode == Mode::Resumed && !is_first => {
-            resumed(KeyExchange::X25519MlKem768)
+            resumed(Real(KeyExchange::X25519MlKem768))
         }
         Protocol::Optls(optls) => {
             let (group, shares) = group_and_shares(optls);
             Negotiated {
                 group,
                 shares,
-                ..certified(KeyExchange::X25519MlKem768, Some(scheme(optls)))
+                ..certified(Real(KeyExchange::X25519MlKem768), Some(scheme(optls)))
             }
         }
         Protocol::Tls(exchange, _, TlsMode::Resumed) if !is_first => resumed(exchange),
-        Protocol::Tls(exchange, signature, _) => {
-            certified(exchange, Some(signature.scheme().into()))
+        Protocol::Tls(exchange, Real(algorithm), _) => {
+            certified(exchange, Some(algorithm.scheme().into()))
+        }
+        Protocol::Tls(exchange, Modelled(algorithm), _) => {
+            certified(exchange, Some(signature::scheme(algorithm).into()))
         }
         Protocol::Kemtls(exchange, _) => certified(exchange, None),
         Protocol::KemtlsPdk(exchange, _) => Negotiated {
@@ -63,12 +71,7 @@ pub(in crate::worker) fn expectation(recipe: Recipe, is_first: bool) -> Negotiat
 
 /// The numbers are those of docs/protocol.md. Taken from the library, they would check nothing.
 fn group_and_shares(optls: Optls) -> (u16, [usize; 2]) {
-    // The classical baseline has no key beside that of X25519.
-    let key = if optls.set == Set::X25519 {
-        0
-    } else {
-        optls.set.public_key_len()
-    };
+    let key = optls.share_len();
     let (first_group, shares) = match optls.exchange {
         Exchange::Csidh => (0xfe80, [key; 2]),
         Exchange::X25519Csidh => (0xfea0, [32 + key; 2]),
@@ -76,12 +79,17 @@ fn group_and_shares(optls: Optls) -> (u16, [usize; 2]) {
         _ if optls.mode == Mode::Mutual => (0xfec0, [1216 + key, 1120 + key]),
         _ => (0xfec0, [1216 + key, 1120]),
     };
-    (first_group + optls.set.id(), shares)
+    (first_group + set_id(optls), shares)
+}
+
+fn set_id(optls: Optls) -> u16 {
+    const MODELLED: u16 = 30;
+    optls.nike.real().map_or(MODELLED, |set| set.id())
 }
 
 fn scheme(optls: Optls) -> u16 {
     match optls.key_kind {
-        KeyKind::Plain => 0xffc0 + optls.set.id(),
-        _ => 0xffa0 + optls.set.id(),
+        KeyKind::Plain => 0xffc0 + set_id(optls),
+        _ => 0xffa0 + set_id(optls),
     }
 }

@@ -4,35 +4,59 @@ use std::sync::Arc;
 
 use kemtls::{ClientConfig, Connection, ServerConfig};
 use rustls::KeyLog;
-use rustls_pq::{Kem, KemSecretKey, KeyExchange};
+use rustls_pq::{Kem, KemSecretKey};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::application::{Awaited, RECORD_LEN, REQUEST};
 use super::{Milestones, provider};
+use crate::recipe::{Algorithm, CertifiedKem, Kex};
 use crate::worker::credentials::server_name;
+use crate::worker::models::kem;
 use crate::worker::tap::{Recorder, Tap};
+use crate::worker::zlib::Zlib;
 use crate::worker::{Credentials, Outcome};
 
 pub(super) fn client(
-    exchange: KeyExchange,
-    certified: Kem,
+    exchange: Kex,
+    certified: CertifiedKem,
     credentials: &Credentials,
     key_log: Arc<dyn KeyLog>,
 ) -> Outcome<ClientConfig> {
     // Stored results of the other KEMs have a ClientHello without this one, and their byte counts must still compare.
     let mut offered = Kem::ALL.to_vec();
-    offered.retain(|&kem| kem != Kem::MlKem1024 || kem == certified);
-    let config = ClientConfig::new(provider(exchange), credentials.roots()?)?;
+    offered.retain(|&kem| kem != Kem::MlKem1024 || Some(kem) == certified.real());
+    let recipe = credentials.recipe()?;
+    let mut config = ClientConfig::new(provider(exchange, &recipe), credentials.roots()?)?;
+    if let Algorithm::Modelled(model) = certified {
+        config = config.with_stand_in(Arc::new(kem::Kem(model)));
+    }
+    if recipe.compresses {
+        config = config.with_decompressor(&Zlib);
+    }
     Ok(config.with_certified_kems(&offered)?.with_key_log(key_log))
 }
 
-pub(super) fn server(exchange: KeyExchange, credentials: &Credentials) -> Outcome<ServerConfig> {
-    let key = KemSecretKey::from_der(&credentials.server.key())?;
-    Ok(ServerConfig::new(
-        provider(exchange),
-        credentials.server.chain(),
-        key,
-    )?)
+pub(super) fn server(
+    exchange: Kex,
+    certified: CertifiedKem,
+    credentials: &Credentials,
+) -> Outcome<ServerConfig> {
+    let recipe = credentials.recipe()?;
+    let provider = provider(exchange, &recipe);
+    let chain = credentials.server.chain();
+    let config = match certified {
+        Algorithm::Real(_) => {
+            let key = KemSecretKey::from_der(&credentials.server.key())?;
+            ServerConfig::new(provider, chain, key)?
+        }
+        Algorithm::Modelled(model) => {
+            ServerConfig::with_stand_in(provider, chain, Arc::new(kem::Kem(model)))?
+        }
+    };
+    Ok(match recipe.compresses {
+        true => config.with_compressor(&Zlib),
+        false => config,
+    })
 }
 
 pub(super) async fn request(

@@ -11,16 +11,15 @@ use std::sync::Arc;
 use rustls::KeyLog;
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::aws_lc_rs::cipher_suite::TLS13_AES_256_GCM_SHA384 as CIPHER_SUITE;
-use rustls_pq::KeyExchange;
 
 pub(super) use application::Milestones;
 pub(super) use expectation::expectation;
 
 use super::credentials::server_name;
+use super::models::{kem, signature};
 use super::tap::{Recorder, Tap};
 use super::{Credentials, Outcome};
-
-use crate::recipe::Protocol;
+use crate::recipe::{Algorithm, Kex, Protocol, Recipe};
 
 /// What a client or a server is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,9 +47,13 @@ impl Client {
         let recipe = credentials.recipe()?;
         let protocol = match recipe.protocol {
             Protocol::Optls(case) => Optls(optls::Client::new(case, duty, credentials, key_log)?),
-            Protocol::Tls(exchange, _, mode) => {
-                Tls(tls::connector(exchange, mode, credentials, key_log)?)
-            }
+            Protocol::Tls(exchange, signature, mode) => Tls(tls::connector(
+                exchange,
+                signature,
+                mode,
+                credentials,
+                key_log,
+            )?),
             Protocol::Kemtls(exchange, kem) => {
                 Kemtls(kemtls::client(exchange, kem, credentials, key_log)?)
             }
@@ -100,9 +103,11 @@ impl Server {
         let recipe = credentials.recipe()?;
         let protocol = match recipe.protocol {
             Protocol::Optls(case) => Optls(optls::Server::new(case, duty, credentials)?),
-            Protocol::Tls(exchange, _, mode) => Tls(tls::acceptor(exchange, mode, credentials)?),
-            Protocol::Kemtls(exchange, _) | Protocol::KemtlsPdk(exchange, _) => {
-                Kemtls(kemtls::server(exchange, credentials)?)
+            Protocol::Tls(exchange, signature, mode) => {
+                Tls(tls::acceptor(exchange, signature, mode, credentials)?)
+            }
+            Protocol::Kemtls(exchange, kem) | Protocol::KemtlsPdk(exchange, kem) => {
+                Kemtls(kemtls::server(exchange, kem, credentials)?)
             }
         };
         let reply = application::reply_of(recipe.reply_len);
@@ -130,9 +135,20 @@ impl Server {
     }
 }
 
-fn provider(exchange: KeyExchange) -> CryptoProvider {
+fn provider(exchange: Kex, recipe: &Recipe) -> CryptoProvider {
+    let group = match exchange {
+        Algorithm::Real(exchange) => exchange.group(),
+        // rustls wants it static.
+        Algorithm::Modelled(model) => Box::leak(Box::new(kem::Kem(model))),
+    };
+    let stock = rustls_pq::provider(&[]);
     CryptoProvider {
         cipher_suites: vec![CIPHER_SUITE],
-        ..rustls_pq::provider(&[exchange])
+        kx_groups: vec![group],
+        signature_verification_algorithms: signature::added_to(
+            stock.signature_verification_algorithms,
+            recipe.modelled_signatures(),
+        ),
+        ..stock
     }
 }

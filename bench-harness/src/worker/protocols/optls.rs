@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use bench_results::Mode;
 use rustls::KeyLog;
-use rustls_optls::nike::{KeyPolicy, Options, SecretKey, Set};
+use rustls_optls::nike::{KeyPolicy, Options, SecretKey};
 use rustls_optls::{Acceptor, Connector, Exchange, Identity, Stats};
 use rustls_pq::KeyExchange;
 
 use super::{Duty, Milestones, application, provider};
-use crate::recipe::Optls;
+use crate::recipe::{Algorithm, Optls};
 use crate::worker::credentials::{self, server_name};
+use crate::worker::models::nike;
 use crate::worker::tap::{Recorder, Tap};
 use crate::worker::{Credentials, Outcome};
 
@@ -20,9 +21,12 @@ const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// What both builders are told.
 macro_rules! configure {
-    ($builder:expr, $case:expr, $duty:expr) => {
+    ($builder:expr, $case:expr, $duty:expr, $recipe:expr) => {
         $builder
-            .crypto_provider(provider(KeyExchange::X25519MlKem768))
+            .crypto_provider(provider(
+                Algorithm::Real(KeyExchange::X25519MlKem768),
+                &$recipe,
+            ))
             .engine(Options {
                 backend: $case.backend,
                 ..Options::default()
@@ -52,8 +56,10 @@ impl Client {
             Duty::Timed => (key_policy(case.mode), case.mode == Mode::Known),
             Duty::Load => (key_policy(Mode::Reuse), true),
         };
-        let mut builder = configure!(Connector::builder(credentials.roots()?), case, duty)
-            .sets([case.set])
+        let set = nike::select(case.nike);
+        let builder = Connector::builder(credentials.roots()?);
+        let mut builder = configure!(builder, case, duty, credentials.recipe()?)
+            .sets([set])
             .key_policy(policy)
             .known_servers(knows_server.into())
             .key_log(key_log);
@@ -68,6 +74,7 @@ impl Client {
     }
 
     pub fn prepare(&self) -> Outcome<()> {
+        nike::select(self.case.nike);
         Ok(self.connector.prepare(&server_name())?)
     }
 
@@ -87,11 +94,12 @@ impl Client {
 
     fn check_preparation(&self) -> Outcome<()> {
         let stats = self.connector.stats();
-        let Optls { set, mode, .. } = self.case;
-        check_pool(mode, set != Set::X25519, &stats)?;
-        let prepared = match (set, mode) {
+        let mode = self.case.mode;
+        let has_set = !self.case.is_classical();
+        check_pool(mode, has_set, &stats)?;
+        let prepared = match mode {
             // The first handshake is the one that makes the server known.
-            (set, Mode::Known) if set != Set::X25519 => stats.full - 1,
+            Mode::Known if has_set => stats.full - 1,
             _ => 0,
         };
         if stats.prepared_secrets != prepared {
@@ -111,9 +119,11 @@ pub(in crate::worker) struct Server {
 
 impl Server {
     pub fn new(case: Optls, duty: Duty, credentials: &Credentials) -> Outcome<Self> {
+        nike::select(case.nike);
         let builder = Acceptor::builder(identity(&credentials.server)?);
         // All of a load's clients share one address.
-        let mut builder = configure!(builder, case, duty).max_queue(128, 128);
+        let mut builder =
+            configure!(builder, case, duty, credentials.recipe()?).max_queue(128, 128);
         // Under load, one key in the pool would be too few.
         if duty == Duty::Timed || matches!(case.mode, Mode::Ephemeral | Mode::Resumed | Mode::Reuse)
         {
@@ -130,6 +140,7 @@ impl Server {
     }
 
     pub fn prepare(&self) -> Outcome<()> {
+        nike::select(self.case.nike);
         Ok(self.acceptor.prepare()?)
     }
 
@@ -142,11 +153,11 @@ impl Server {
         let stream = self.acceptor.accept(socket, None).await?;
         let socket = application::reply(stream, reply, clock).await?;
         if self.duty == Duty::Timed {
-            let Optls { set, mode, .. } = self.case;
+            let mode = self.case.mode;
             let needs_key = self.case.exchange != Exchange::MlKem || mode == Mode::Mutual;
             check_pool(
                 mode,
-                set != Set::X25519 && needs_key,
+                !self.case.is_classical() && needs_key,
                 &self.acceptor.stats(),
             )?;
         }

@@ -8,38 +8,47 @@ use rustls::crypto::aws_lc_rs::Ticketer;
 use rustls::server::WebPkiClientVerifier;
 use rustls::version::TLS13;
 use rustls::{ClientConfig, KeyLog, ServerConfig};
-use rustls_pq::KeyExchange;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 use super::provider;
+use crate::recipe::{Kex, Signature};
+use crate::worker::zlib::Zlib;
 use crate::worker::{Credentials, Outcome};
 
 pub(super) fn connector(
-    exchange: KeyExchange,
+    exchange: Kex,
+    signature: Signature,
     mode: TlsMode,
     credentials: &Credentials,
     key_log: Arc<dyn KeyLog>,
 ) -> Outcome<TlsConnector> {
-    let builder = ClientConfig::builder_with_provider(provider(exchange).into())
+    let recipe = credentials.recipe()?;
+    let builder = ClientConfig::builder_with_provider(provider(exchange, &recipe).into())
         .with_protocol_versions(&[&TLS13])?
         .with_root_certificates(credentials.roots()?);
     let mut config = match &credentials.client {
-        Some(client) => builder.with_client_auth_cert(client.chain(), client.key())?,
+        Some(client) => builder.with_client_cert_resolver(client.signing(signature)?),
         None => builder.with_no_client_auth(),
     };
     if mode != TlsMode::Resumed {
         config.resumption = Resumption::disabled();
+    }
+    if recipe.compresses {
+        config.cert_compressors = vec![&Zlib];
+        config.cert_decompressors = vec![&Zlib];
     }
     config.key_log = key_log;
     Ok(Arc::new(config).into())
 }
 
 pub(super) fn acceptor(
-    exchange: KeyExchange,
+    exchange: Kex,
+    signature: Signature,
     mode: TlsMode,
     credentials: &Credentials,
 ) -> Outcome<TlsAcceptor> {
-    let provider = Arc::new(provider(exchange));
+    let recipe = credentials.recipe()?;
+    let provider = Arc::new(provider(exchange, &recipe));
     let clients = match mode {
         TlsMode::Mutual => WebPkiClientVerifier::builder_with_provider(
             credentials.roots()?.into(),
@@ -51,7 +60,11 @@ pub(super) fn acceptor(
     let mut config = ServerConfig::builder_with_provider(provider)
         .with_protocol_versions(&[&TLS13])?
         .with_client_cert_verifier(clients)
-        .with_single_cert(credentials.server.chain(), credentials.server.key())?;
+        .with_cert_resolver(credentials.server.signing(signature)?);
+    if recipe.compresses {
+        config.cert_compressors = vec![&Zlib];
+        config.cert_decompressors = vec![&Zlib];
+    }
     match mode {
         // The same kind of tickets as OPTLS's.
         TlsMode::Resumed => config.ticketer = Ticketer::new()?,

@@ -7,8 +7,13 @@ mod records;
 use std::ops::RangeInclusive;
 
 use bench_results::Flight;
-use rustls_pq::CertificateInfo;
+use optls_files::x509::Certificate;
+use rustls::compress::CertDecompressor;
+use rustls_pq::{CertificateInfo, SignatureAlgorithm};
 use serde::{Deserialize, Serialize};
+
+use super::authorities::{PADDING, PADDING_OVERHEAD};
+use super::zlib::Zlib;
 
 const KEY_SHARE: usize = 51;
 const PRE_SHARED_KEY: usize = 41;
@@ -44,7 +49,10 @@ pub(super) struct Negotiated {
 /// How a side authenticated itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Proof {
-    pub certificates: usize,
+    /// The bytes of the key and of the signature in each. ECDSA's signatures vary, and count as their longest.
+    pub certificates: Vec<[usize; 2]>,
+    pub padding_len: usize,
+    pub is_compressed: bool,
     /// Of its CertificateVerify.
     pub scheme: Option<u16>,
 }
@@ -87,6 +95,7 @@ impl Handshake {
                 Some(13) => "CertReq",
                 Some(15) => self.certificate_verify(body, &mut proof).and(Some("CV"))?,
                 Some(20) => FINISHED,
+                Some(25) => self.compressed(body, &mut proof).and(Some("Cert"))?,
                 Some(30) => self.ciphertext(body).and(Some("CKC"))?,
                 Some(_) => return None,
             };
@@ -146,9 +155,31 @@ impl Handshake {
             let _extensions = entries.vector(2)?;
             let certificate = CertificateInfo::from_der(&der.0.into()).ok()?;
             self.auth_bytes += certificate.public_key.len + certificate.signature_len;
-            proof.certificates += 1;
+            let signature_len = match certificate.signature_algorithm.as_str() {
+                "ecdsa-sha256" => SignatureAlgorithm::EcdsaP256.signature_len(),
+                "ecdsa-sha384" => SignatureAlgorithm::EcdsaP384.signature_len(),
+                _ => certificate.signature_len,
+            };
+            proof
+                .certificates
+                .push([certificate.public_key.len, signature_len]);
+            let extensions = Certificate::parse(der.0)
+                .ok()?
+                .extensions
+                .unwrap_or_default();
+            for padding in extensions.iter().filter(|it| it.extn_id == PADDING) {
+                proof.padding_len += PADDING_OVERHEAD + padding.extn_value.as_bytes().len();
+            }
         }
         Some(())
+    }
+
+    fn compressed(&mut self, mut body: Cursor<'_>, proof: &mut Proof) -> Option<()> {
+        let _algorithm = body.number(2)?;
+        let mut expanded = vec![0; body.number(3)?];
+        Zlib.decompress(body.vector(3)?.0, &mut expanded).ok()?;
+        proof.is_compressed = true;
+        self.certificate(Cursor(&expanded), proof)
     }
 
     fn certificate_verify(&mut self, mut body: Cursor<'_>, proof: &mut Proof) -> Option<()> {

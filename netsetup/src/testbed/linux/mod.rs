@@ -103,6 +103,13 @@ impl Network {
             .map_err(Error::system("start a process in a namespace"))
     }
 
+    pub(crate) fn take_lateness(&self) -> std::time::Duration {
+        match &self.middle {
+            Middle::Router(_) => std::time::Duration::ZERO,
+            Middle::Relay(relay) => relay.take_lateness(),
+        }
+    }
+
     pub(crate) fn overflows(&self) -> Result<Option<u64>, Error> {
         match &self.middle {
             Middle::Router(router) => (Side::BOTH.into_iter())

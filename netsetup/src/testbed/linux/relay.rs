@@ -42,6 +42,8 @@ struct Shared {
 struct State {
     link: Link,
     overflows: u64,
+    /// The most by which a departure was overdue, since somebody asked.
+    lateness: Duration,
     failure: Option<io::Error>,
 }
 
@@ -58,6 +60,7 @@ impl Relay {
             state: Mutex::new(State {
                 link,
                 overflows: 0,
+                lateness: Duration::ZERO,
                 failure: None,
             }),
         });
@@ -83,6 +86,10 @@ impl Relay {
 
     pub(super) fn reshape(&self, link: Link) {
         self.shared.state().link = link;
+    }
+
+    pub(super) fn take_lateness(&self) -> Duration {
+        std::mem::take(&mut self.shared.state().lateness)
     }
 
     pub(super) fn overflows(&self) -> Result<u64, Error> {
@@ -134,6 +141,10 @@ impl Shared {
             }
             just_drained = ready[0] || ready[1];
             for (from, queue) in queues.iter_mut().enumerate() {
+                if let Some(departure) = queue.next_departure() {
+                    let mut state = self.state();
+                    state.lateness = state.lateness.max(departure.elapsed());
+                }
                 while let Some(frame) = queue.pop_due(Instant::now()) {
                     match send(&self.ports[1 - from], &frame, SendFlags::empty()) {
                         Ok(_) => {}
