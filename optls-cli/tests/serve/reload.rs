@@ -281,6 +281,30 @@ fn a_servers_expiry_closes_no_connection_but_its_revocation_then_does() {
 }
 
 #[test]
+fn a_certificate_that_expires_during_a_resumption_fails_no_request() {
+    let folder = Folder::new();
+    let backend = Backend::new();
+    let leaf = Leaf::server(["localhost"]).unwrap();
+    let end = SystemTime::now() + Duration::from_secs(15);
+    reissue(&folder, "cert.pem", leaf.clone(), end);
+    let server = folder.serve(&backend.flag());
+    let tunnel = folder.tunnel(&server, "--metrics 127.0.0.1:0");
+    let status = tunnel.announced("metrics on ");
+    backend.open(&tunnel);
+    until(|| metric(&status, "optls_connections_open") == 0.0);
+    reissue(&folder, "cert.pem", leaf, end + Duration::from_mins(30));
+    reload(&server);
+    reload(&tunnel);
+
+    until(|| SystemTime::now() > end - Duration::from_secs(1));
+    server.signal(Signal::STOP);
+    let near = tunnel.dial();
+    until(|| SystemTime::now() > end + Duration::from_secs(1));
+    server.signal(Signal::CONT);
+    talk(&mut (near, backend.accept()));
+}
+
+#[test]
 fn a_fallback_certificate_of_the_wrong_role_is_not_reloaded() {
     let folder = Folder::new();
     let issue = "cert issue --ca . --algorithm p256 --name localhost --out web --force";

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use rustls::pki_types::ServerName;
+use rustls::pki_types::{ServerName, UnixTime};
 use rustls_optls::net::Port;
 use rustls_optls::tokio_rustls::client::TlsStream;
 use rustls_optls::{Connector, Error, Identity, Socket};
@@ -168,6 +168,7 @@ impl Tunnel {
     }
 
     async fn dial(&self, visit: &mut Visit) -> Result<(Socket, Session, Arc<Server>)> {
+        let start = UnixTime::now();
         let mut pauses = RETRY_MILLISECONDS.into_iter().enumerate();
         let (socket, connection) = loop {
             let error = match self.handshake().await? {
@@ -181,7 +182,7 @@ impl Tunnel {
                 _ => return Err(self.args.client.explain(error)),
             }
         };
-        let server = self.servers.admit(&connection)?;
+        let server = self.servers.admit(&connection, start)?;
         let chain = connection.peer_certificates().unwrap_or_default();
         let names = || vec![self.name.to_str().into()];
         visit.met(|| (&connection).into(), chain, names);

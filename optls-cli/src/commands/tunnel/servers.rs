@@ -41,20 +41,25 @@ impl Servers {
         }
     }
 
-    /// The server of `connection`, whose handshake may have missed a reload.
-    pub fn admit(&self, connection: &ClientConnection) -> Result<Arc<Server>> {
+    /// The server of `connection`, whose handshake may have missed a reload. It was opened after `start`.
+    pub fn admit(&self, connection: &ClientConnection, start: UnixTime) -> Result<Arc<Server>> {
         let chain = connection.peer_certificates().unwrap_or_default();
         let mut state = self.state();
         if let Some(known) = state.accepted.iter().find(|known| known.chain == chain) {
             return Ok(known.clone());
         }
-        let server = Arc::new(Server {
+        let mut server = Server {
             chain: chain.to_vec(),
             is_optls: Negotiated::from(connection).suite.is_some(),
             met: UnixTime::now(),
             refusal: SetOnce::new(),
-        });
-        self.check(&server, &state.fallback)?;
+        };
+        if self.check(&server, &state.fallback).is_err() {
+            // Its certificate may have expired during the handshake.
+            server.met = start;
+            self.check(&server, &state.fallback)?;
+        }
+        let server = Arc::new(server);
         state.accepted.push(server.clone());
         Ok(server)
     }
