@@ -4,7 +4,7 @@ use csv::StringRecord;
 use itertools::Itertools;
 use strum::VariantArray;
 
-use crate::row::columns::MODELLED;
+use crate::sample::MODELLED;
 use crate::{Measurement, Metric, Mistake, Sample};
 
 /// A column's name, and its place if the file has it.

@@ -88,6 +88,8 @@ pub struct Sample {
     pub outcome: Result<Measurement, String>,
 }
 
+pub(crate) const MODELLED: &str = "modelled";
+
 /// The columns that a `samples.csv` needs to take more samples.
 pub(crate) fn own_columns() -> impl Iterator<Item = String> {
     let leading = ["case", "link", "pairs", "ok", "started_unix_s", "machine"];
@@ -100,14 +102,19 @@ pub(crate) fn own_columns() -> impl Iterator<Item = String> {
 pub(crate) fn columns() -> Vec<String> {
     let mut names = Vec::from_iter(own_columns());
     let last = names.len() - 1;
-    names.splice(last..last, columns::names());
+    names.splice(
+        last..last,
+        [MODELLED.into()].into_iter().chain(columns::names()),
+    );
     names
 }
 
 impl Sample {
     /// The cells under some of the [`columns()`]. What was not measured is empty.
     pub(crate) fn cells(&self, key: &RowKey, models: &Models, names: &[String]) -> Vec<String> {
-        let mut options: HashMap<_, _> = columns::cells(key, models).into_iter().collect();
+        let mut options: HashMap<_, _> = columns::cells(key).into_iter().collect();
+        let is_modelled = key.case.parsed.as_ref().map(|case| models.bear_on(case));
+        options.extend(is_modelled.map(|flag| (MODELLED.into(), flag.to_string())));
         let cell = |name: &String| options.remove(name).or_else(|| self.cell(key, name));
         names
             .iter()

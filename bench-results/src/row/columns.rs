@@ -1,30 +1,27 @@
-//! The columns that spell out a row's case and link, for programs such as R and pandas.
+//! The columns that spell out a row's case and link, for programs such as R and pandas. We never read them.
 
 use netsetup::Link;
 use strum::VariantArray;
 
 use super::{Case, CaseOption, Route, RowKey, Setting};
-use crate::Models;
 
-pub(crate) const MODELLED: &str = "modelled";
 const PROTOCOL: &str = "protocol";
 const ALGORITHMS: &str = "algorithms";
 
 pub(crate) fn names() -> impl Iterator<Item = String> {
     let of_cases = CaseOption::VARIANTS.iter().map(<&str>::from);
     let options = of_cases.chain(Link::OPTIONS.iter().copied()).map(name);
-    [MODELLED, PROTOCOL, ALGORITHMS]
+    [PROTOCOL, ALGORITHMS]
         .map(String::from)
         .into_iter()
         .chain(options)
 }
 
 /// Each column in which the row has a value, with that value.
-pub(crate) fn cells(key: &RowKey, models: &Models) -> Vec<(String, String)> {
+pub(crate) fn cells(key: &RowKey) -> Vec<(String, String)> {
     let mut cells = Vec::new();
     if let Some(case) = &key.case.parsed {
         let (protocol, algorithms) = case.protocol.in_words();
-        cells.push((MODELLED.into(), models.bear_on(case).to_string()));
         cells.push((PROTOCOL.into(), protocol));
         cells.push((ALGORITHMS.into(), algorithms.join("/")));
     }
@@ -64,14 +61,11 @@ mod tests {
 
     #[test]
     fn options_are_numbers_in_the_unit_of_their_column() {
-        let cells = cells(
-            &RowKey {
-                case: Label::read("kemtls/x25519/mlkem768,chain=2,reply=1KiB"),
-                link: Label::read("0.2s,46kbit,loss=1.5%,up=2mbit"),
-                pairs: 1,
-            },
-            &Models::default(),
-        );
+        let cells = cells(&RowKey {
+            case: Label::read("kemtls/x25519/mlkem768,chain=2,reply=1KiB"),
+            link: Label::read("0.2s,46kbit,loss=1.5%,up=2mbit"),
+            pairs: 1,
+        });
         assert!(cells.iter().all(|(name, _)| names().contains(name)));
         let cells = Vec::from_iter(cells.iter().map(|(name, cell)| format!("{name}={cell}")));
         let expected = "protocol=KEMTLS algorithms=x25519/mlkem768 chain=2 ca=falcon512 reply_bytes=1024 rtt_ms=200 \
