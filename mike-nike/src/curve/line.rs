@@ -5,16 +5,21 @@ use std::ops::Range;
 use subtle::Choice;
 
 use super::bit;
-use crate::field::{Fp2, Parameters};
+use crate::field::{Fp, Fp2, Multiply, Parameters};
 use crate::lanes::{Lanes, accelerated};
 
 /// Two elements of F_p², most often the x-coordinate X/Z of a point.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<V>(V);
 
-/// The x-line of a curve, as the pair (C, C·(A + 2)/4) for some C.
+/// The x-line of a curve.
 #[derive(Clone, Copy)]
-pub(crate) struct Line<V>(Pair<V>);
+pub(crate) struct Line<V> {
+    /// (C, C·(A + 2)/4), for some C.
+    constants: Pair<V>,
+    /// Whether C is 1, which saves a product in each doubling.
+    is_affine: bool,
+}
 
 impl<V: Lanes> Pair<V> {
     #[inline(never)]
@@ -54,7 +59,10 @@ impl<V: Lanes> Pair<V> {
                 let v_w = *point.cross(&by_k).square();
                 point.cross(&by_k_squared).multiply(&v_w);
             }
-            Line(power.square().reverse())
+            Line {
+                constants: power.square().reverse(),
+                is_affine: false,
+            }
         })
     }
 
@@ -110,7 +118,11 @@ impl<V: Lanes> Pair<V> {
 
 impl<V: Lanes> Line<V> {
     pub(crate) fn new(a: Fp2<V::Set>) -> Self {
-        Self(Pair::load([Fp2::integer(4), a + Fp2::integer(2)]))
+        let quarter = (a + Fp2::integer(2)).scale(Fp::half().square());
+        Self {
+            constants: Pair::load([Fp2::integer(1), quarter]),
+            is_affine: true,
+        }
     }
 
     /// Doubles a point `count` times.
@@ -121,8 +133,13 @@ impl<V: Lanes> Line<V> {
                 *point = point.butterfly();
                 let difference = point.square().butterfly();
                 let mut scaled = point.reverse().join(&difference);
+                if self.is_affine {
+                    scaled.0.complex_multiply_second(&self.constants.0);
+                    scaled = point.reverse().join(&scaled);
+                } else {
+                    scaled.multiply(&self.constants);
+                }
                 *point = point.join(&difference);
-                scaled.multiply(&self.0);
                 point.multiply(&scaled.join(&scaled.factors()));
             }
         });

@@ -9,7 +9,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
-use super::{MAX_ELEMENT_LEN, Multiply, Parameters, hadamard, split, unroll};
+use super::{MAX_ELEMENT_LEN, Multiply, Parameters, hadamard, jacobi, split, unroll};
 
 /// Twice a limb of such a sum fits an `i64`, and a column of a product fits an `i128`.
 pub(crate) const MAX_TERMS: usize = 31;
@@ -110,8 +110,13 @@ impl<P: Parameters> Fp<P> {
     /// Zero counts as a square.
     #[inline(never)]
     pub(crate) fn is_square_vartime(self) -> bool {
-        let symbol = self.inverse_root().square() * self;
-        !bool::from((symbol + Self::one()).is_zero())
+        let words = |element: Self| -> [u64; MAX_ELEMENT_LEN / 8] {
+            let bytes = element.encode();
+            std::array::from_fn(|index| u64::from_le_bytes(bytes.as_chunks().0[index]))
+        };
+        let mut prime = words(-Self::one());
+        prime[0] += 1;
+        jacobi::is_square_vartime(&mut words(self), &mut prime)
     }
 
     /// The inverse, or zero for zero.

@@ -2,6 +2,7 @@
 
 mod fp;
 mod fp2;
+mod jacobi;
 
 pub(crate) use fp::Fp;
 #[cfg(test)]

@@ -63,6 +63,9 @@ pub(crate) trait Lanes: Multiply + Send + Sync + 'static {
     /// Two products in F_p². Lanes 0 and 2 are the real parts, and lanes 1 and 3 the imaginary parts.
     fn complex_multiply(&mut self, other: &Self);
 
+    /// One product in F_p², of lanes 2 and 3, in half the time. It fills both halves. `other` must come from `load`.
+    fn complex_multiply_second(&mut self, other: &Self);
+
     /// Two squares in F_p².
     fn complex_square(&mut self);
 

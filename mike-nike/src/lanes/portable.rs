@@ -101,6 +101,12 @@ impl<P: Parameters> Lanes for Portable<P> {
     }
 
     #[inline(never)]
+    fn complex_multiply_second(&mut self, other: &Self) {
+        let product = self.complex(2) * other.complex(2);
+        *self = Self::from_complex(product, product);
+    }
+
+    #[inline(never)]
     fn complex_square(&mut self) {
         *self = Self::from_complex(self.complex(0).square(), self.complex(2).square());
     }

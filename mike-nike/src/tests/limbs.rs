@@ -51,6 +51,8 @@ fn check_scalar<P: Parameters>() {
         for (b, b_value) in &sums {
             check(a.times(b), a_value * b_value);
         }
+        let is_square = (a_value * &r).modpow(&(&p / 2), &p) != &p - 1;
+        assert_eq!(a.is_square_vartime(), is_square);
         let residue = BigInt::from_signed_bytes_le(&a.encode());
         assert!(residue < p && residue >= BigInt::ZERO);
         assert_eq!((residue * &r - a_value) % &p, BigInt::ZERO);

@@ -259,6 +259,19 @@ impl<P: Parameters, M: Multiplier, const N: usize, const W: usize> Lanes for Vec
         });
     }
 
+    #[inline(always)]
+    fn complex_multiply_second(&mut self, other: &Self) {
+        accelerated!(M, {
+            *self = self.permute([2, 3, 2, 3]).carry();
+            self.multiply(&other.permute([2, 3, 3, 2]));
+            for limb in &mut self.limbs {
+                let first = limb.permute([0, 2, 0, 2]);
+                let second = limb.permute([1, 3, 1, 3]);
+                *limb = (first - second).blend::<ODD_LANES>(first + second);
+            }
+        });
+    }
+
     /// (a + b)(a − b) and 2b·a.
     #[inline(always)]
     fn complex_square(&mut self) {
