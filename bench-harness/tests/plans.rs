@@ -241,6 +241,10 @@ fn too_much_is_refused() {
     );
     for (text, cause) in [
         (huge_sweep, "2000 rows"),
+        (
+            PLAN.replace("samples = 10", "samples = 200000"),
+            "2000000 samples",
+        ),
         ("#".repeat(Plan::MAX_TOML_LEN + 1), "1 MiB"),
     ] {
         assert!(

@@ -167,6 +167,16 @@ impl Plan {
             checks::row(row, &mut seen, &self.outside, &self.models)?;
         }
         self.outside.values().try_for_each(checks::commands)?;
+        // No report could read more. The count of a row with a time is not known yet.
+        let counted = self
+            .rows
+            .iter()
+            .filter(|row| row.effort.time_s.is_none() && row.load.is_none());
+        let counts =
+            counted.map(|row| row.effort.samples.max(row.effort.slow_samples.unwrap_or(0)));
+        if counts.sum::<u64>() > MAX_SAMPLES {
+            return Err(Mistake::TooMany(MAX_SAMPLES, "samples in all rows together").into());
+        }
         if self.links().map(|link| self.pairs_on(link)).sum::<u64>() > checks::MAX_PAIRS {
             return Err(Mistake::TooMany(checks::MAX_PAIRS, "pairs on all links together").into());
         }
