@@ -11,7 +11,6 @@ mod folder;
 mod header;
 pub mod input;
 mod merge;
-mod models;
 mod parts;
 mod presentation;
 mod reader;
@@ -28,7 +27,6 @@ pub use capacity::LoadLevel;
 pub use error::{Error, Mistake};
 pub use folder::Folder;
 pub use merge::merge;
-pub use models::{KemModel, Models, NikeModel, SignatureModel};
 pub use presentation::Presentation;
 pub use reader::TornLine;
 pub use record::{
@@ -39,6 +37,7 @@ pub use row::{
     Case, CaseOption, Effort, Label, Load, Mode, Protocol, Route, Row, RowKey, Setting, Shard,
     TlsMode,
 };
+pub use row::{KemModel, Models, NikeModel, SignatureModel};
 pub use sample::{Measurement, Metric, Sample};
 pub use series::Series;
 pub use timeline::{Flight, Timeline};

@@ -6,7 +6,8 @@ use rustls::{ClientConnection, ServerConnection};
 
 use crate::client::Connector;
 pub use crate::driver::stepped::{Side, Status};
-pub use crate::nike::modelled::{NikeModel, modelled_set};
+pub use crate::nike::modelled::NikeModel;
+use crate::nike::{Set, modelled};
 use crate::server::Acceptor;
 
 /// A client that is about to begin.
@@ -23,4 +24,11 @@ pub fn server(acceptor: &Acceptor) -> Side<ServerConnection> {
             .handshake(wire, None, None, Default::default())
             .await
     })
+}
+
+/// The set `modelled`, which this process's keys and handshakes accept from now on. It protects nothing.
+///
+/// Call it before the first handshake. The first `model` stays. [`Set::all`] and parsing never yield the set.
+pub fn modelled_set(model: &'static dyn NikeModel) -> Set {
+    Set::from_id(modelled::fill(model)).expect("a filled place is a set")
 }

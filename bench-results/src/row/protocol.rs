@@ -146,12 +146,12 @@ impl fmt::Display for Protocol {
 }
 
 /// The one spelling of an algorithm. The names in TLS's registry begin with secp256r1 and secp384r1.
-pub(crate) fn algorithm(name: &str) -> Result<String, Mistake> {
+pub(super) fn algorithm(name: &str) -> Result<String, Mistake> {
     let name = plain(name).replace("secp256r1", "p256");
     checked_name("the algorithm", &name.replace("secp384r1", "p384"))
 }
 
-pub(crate) fn checked_name(what: &'static str, name: &str) -> Result<String, Mistake> {
+pub(super) fn checked_name(what: &'static str, name: &str) -> Result<String, Mistake> {
     const EXPECTED: &str = "1 to 60 letters, digits, dots, dashes or underscores";
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
     match (1..=60).contains(&name.len()) && name.chars().all(is_plain) {

@@ -6,20 +6,19 @@ use std::time::Duration;
 use nike_runtime::Options;
 
 use super::algorithm::{Nike, Result, Secret, ValidKey};
-use super::set::Set;
 use super::table::{Row, Standing};
 use super::x25519::X25519;
 
 /// The table gives this id to no other set.
-pub(super) static ROW: Row = Row(30, Standing::Bits(0), &Modelled);
+static ROW: Row = Row(30, Standing::Bits(0), &Modelled);
 static MODEL: OnceLock<&'static dyn NikeModel> = OnceLock::new();
 
 /// What stands in for a NIKE. Its secret keys are 32 random bytes, and every public key is valid.
 pub trait NikeModel: Sync {
-    /// As [`Set::public_key_len`].
+    /// The length of a public key, in bytes.
     fn public_key_len(&self) -> usize;
 
-    /// As [`Set::cost`].
+    /// About how long a derivation takes.
     fn cost(&self) -> Duration;
 
     /// The public half of a key.
@@ -29,16 +28,14 @@ pub trait NikeModel: Sync {
     fn derive(&self, secret_key: &[u8], public_key: &[u8]) -> Vec<u8>;
 }
 
-/// The set `modelled`, which this process's keys and handshakes accept from now on. It protects nothing.
-///
-/// Call it before the first handshake. The first `model` stays. [`Set::all`] and parsing never yield the set.
-pub fn modelled_set(model: &'static dyn NikeModel) -> Set {
+/// Returns the row's id. The first `model` stays.
+pub(crate) fn fill(model: &'static dyn NikeModel) -> u16 {
     MODEL.get_or_init(|| model);
-    Set(&ROW)
+    ROW.0
 }
 
-pub(super) fn is_filled() -> bool {
-    MODEL.get().is_some()
+pub(super) fn row() -> Option<&'static Row> {
+    MODEL.get().map(|_| &ROW)
 }
 
 fn model() -> &'static dyn NikeModel {
@@ -96,7 +93,7 @@ mod tests {
     use optls_files::key::{Algorithm, Role};
 
     use super::*;
-    use crate::nike::{KeyError, PublicKey, SecretKey};
+    use crate::nike::{KeyError, PublicKey, SecretKey, Set};
     use crate::suite::{Group, Suite};
 
     /// No test of this crate fills the place, so this process is like any but an experiment's worker.

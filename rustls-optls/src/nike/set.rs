@@ -17,7 +17,7 @@ const MAX_QUICK_COST: Duration = Duration::from_micros(200);
 
 /// A parameter set of some NIKE, such as `dctidh-2048`. Keys work only with keys of the same set.
 #[derive(Clone, Copy)]
-pub struct Set(pub(super) &'static Row);
+pub struct Set(&'static Row);
 
 /// No parameter set has this name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,7 +71,7 @@ impl Set {
     pub(crate) fn with_classical() -> impl Iterator<Item = Self> + Clone {
         let sets = Self::all().chain([Self::X25519]);
         #[cfg(feature = "unstable-lab")]
-        let sets = sets.chain(super::modelled::is_filled().then_some(Self(&super::modelled::ROW)));
+        let sets = sets.chain(super::modelled::row().map(Self));
         sets
     }
 

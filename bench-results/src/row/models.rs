@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::row::{algorithm, checked_name};
-use crate::{Case, Mistake, Protocol};
+use super::case::Case;
+use super::protocol::{Protocol, algorithm, checked_name};
+use crate::Mistake;
 
 /// A plan's `[signatures.NAME]`, `[kems.NAME]` and `[nikes.NAME]`, by their names as cases spell them.
 ///
