@@ -8,7 +8,7 @@ pub(super) fn is_square_vartime<'a>(mut a: &'a mut [u64], mut n: &'a mut [u64]) 
         let zeros = a[0].trailing_zeros().min(62);
         shift_right(a, zeros);
         negative ^= zeros % 2 == 1 && matches!(n[0] % 8, 3 | 5);
-        if a[0] % 2 == 0 {
+        if a[0].is_multiple_of(2) {
             continue;
         }
         if a.iter().rev().lt(n.iter().rev()) {

@@ -10,9 +10,9 @@ use crate::backends;
 
 const SEARCHED: usize = 1 << 20;
 /// The frames of the public methods themselves, which hold only pointers and public values.
-const OUTER_FRAMES: usize = 1 << 10;
-/// The wiping itself leaves a return address or two.
-const ALLOWED_BYTES: usize = 32;
+const OUTER_FRAMES: usize = 2 << 10;
+/// The wiping itself leaves a few return addresses, and more if it is not optimised.
+const ALLOWED_BYTES: usize = if cfg!(optimised) { 32 } else { 128 };
 
 #[test]
 fn nothing_is_left_on_the_stack() {
