@@ -47,10 +47,10 @@ pub(super) static ROWS: &[Row] = &[
     Row(18, Bits(8192), &Csidh("dctidh-8192", 2_400)),
     Row(19, Young, &Mike("mike-fast-1", 3)),
     Row(20, Young, &Mike("mike-fast-3", 9)),
-    Row(21, Young, &Mike("mike-fast-5", 20)),
-    Row(22, Young, &Mike("mike-rigorous-1", 5)),
-    Row(23, Young, &Mike("mike-rigorous-3", 15)),
-    Row(24, Young, &Mike("mike-rigorous-5", 35)),
+    Row(21, Young, &Mike("mike-fast-5", 22)),
+    Row(22, Young, &Mike("mike-rigorous-1", 6)),
+    Row(23, Young, &Mike("mike-rigorous-3", 21)),
+    Row(24, Young, &Mike("mike-rigorous-5", 49)),
     #[cfg(test)]
     Row(31, Young, &super::toy::Toy),
 ];
