@@ -13,7 +13,7 @@ use crate::lanes::x86::{Avx2, Ifma, Multiplier};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Safe, scalar Rust, for any CPU.
+    /// Scalar Rust, for any CPU.
     Portable,
     /// Four products at a time, for x86-64 with AVX2.
     Avx2,

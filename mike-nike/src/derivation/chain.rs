@@ -160,3 +160,25 @@ fn inverse_dual<V: Lanes>(a: &Vector<V>, b: &Vector<V>, divisors: &mut V) -> Sym
         Symmetric(inverse)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::divisors::tests::flags_each;
+    use super::*;
+    use crate::lanes::Portable;
+    use crate::set::Toy;
+
+    #[test]
+    fn each_zero_divisor_is_flagged() {
+        let ones = [Fp::one(); 16];
+        let step = |a: [Fp<Toy>; 16], b: [Fp<Toy>; 16], divisors: &mut Divisors<Toy>| {
+            let mut product = Portable::<Toy>::load([Fp::one(); 4]);
+            inverse_dual(&Vector::load(&a), &Vector::load(&b), &mut product);
+            divisors.record(&product.store());
+        };
+        flags_each(&[0, 4, 2, 6, 15, 11, 13, 9, 1, 5, 8, 12], |a, divisors| {
+            step(a, ones, divisors)
+        });
+        flags_each(&[6, 14, 7, 15, 9, 1], |b, divisors| step(ones, b, divisors));
+    }
+}

@@ -49,3 +49,33 @@ impl<P: Parameters> Divisors<P> {
 pub(super) fn product<P: Parameters, const N: usize>(a: [Fp<P>; N], b: [Fp<P>; N]) -> [Fp<P>; N] {
     std::array::from_fn(|k| a[k] * b[k])
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+    use crate::set::Toy;
+
+    /// Asserts that `work` raises the flag if the entry of a vector of ones at one of `places` is zero, and not if none is.
+    pub fn flags_each<const N: usize>(
+        places: &[usize],
+        work: impl Fn([Fp<Toy>; N], &mut Divisors<Toy>),
+    ) {
+        for place in places.iter().map(Some).chain([None]) {
+            let vector = std::array::from_fn(|k| Fp::integer((Some(&k) != place).into()));
+            let mut divisors = Divisors::new();
+            work(vector, &mut divisors);
+            assert_eq!(
+                bool::from(divisors.any_is_zero()),
+                place.is_some(),
+                "{place:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_division_flags_each_zero_divisor() {
+        flags_each(&[0, 1, 2, 3], |vector, divisors| {
+            divisors.divide([Fp::one(); 4], vector);
+        });
+    }
+}

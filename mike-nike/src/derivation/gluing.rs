@@ -114,3 +114,33 @@ fn inverse_translation<P: Parameters>(
     }
     inverse
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::divisors::tests::flags_each;
+    use super::*;
+
+    #[test]
+    fn each_zero_divisor_is_flagged() {
+        let ones = [Fp::one(); 16];
+        flags_each(&[0, 2], |k1, divisors| {
+            dual_null_point([&k1, &ones, &ones], divisors);
+        });
+        flags_each(&[0, 1], |k2, divisors| {
+            dual_null_point([&ones, &k2, &ones], divisors);
+        });
+        flags_each(&[0, 3], |k3, divisors| {
+            dual_null_point([&ones, &ones, &k3], divisors);
+        });
+        let entries = [0, 1, 2, 3, 8, 9, 15];
+        flags_each(&entries, |d, divisors| {
+            inverse_translation(&d, &ones, &ones, divisors);
+        });
+        flags_each(&entries, |k1, divisors| {
+            inverse_translation(&ones, &k1, &ones, divisors);
+        });
+        flags_each(&[2, 8], |k4, divisors| {
+            inverse_translation(&ones, &ones, &k4, divisors);
+        });
+    }
+}

@@ -36,3 +36,18 @@ pub(super) fn hash<P: Parameters>(
     }
     hash.finalize_into(output.into());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::divisors::tests::flags_each;
+    use super::*;
+
+    #[test]
+    fn each_zero_divisor_is_flagged() {
+        flags_each(&[0], |[first], divisors| {
+            let mut theta = [Fp::zero(); 16];
+            theta[0] = first;
+            hash(&theta, divisors, &mut [0; 32]);
+        });
+    }
+}

@@ -40,8 +40,12 @@ impl<P: Parameters> Surfaces<P> {
         let exchanged = |[x0, x1, x2, x3]: Vector<P>| [x0, x2, x1, x3];
         Self {
             first,
-            inverse_du: inverse_dual(exchanged(p), exchanged(q), divisors),
-            inverse_dv: inverse_dual(q, p, divisors),
+            inverse_du: inverse_dual(
+                hadamard_of_squares(exchanged(p)),
+                hadamard_of_squares(exchanged(q)),
+                divisors,
+            ),
+            inverse_dv: inverse_dual(hadamard_of_squares(q), hadamard_of_squares(p), divisors),
         }
     }
 
@@ -126,14 +130,12 @@ impl<P: Parameters> FirstStep<P> {
     }
 }
 
-/// The inverse of the dual null point of the surface to which two points of order 8 lead.
+/// The inverse of the dual null point of the surface to which two points of order 8 lead, from HS of each.
 fn inverse_dual<P: Parameters>(
-    x: Vector<P>,
-    y: Vector<P>,
+    a: Vector<P>,
+    b: Vector<P>,
     divisors: &mut Divisors<P>,
 ) -> Vector<P> {
-    let a = hadamard_of_squares(x);
-    let b = hadamard_of_squares(y);
     let one = Fp::one();
     let inverse = divisors.divide(
         [one, a[0], b[0], a[0] * b[1]],
@@ -147,4 +149,21 @@ fn inverse_dual<P: Parameters>(
 #[inline(never)]
 pub(super) fn hadamard_of_squares<P: Parameters, const N: usize>(vector: [Fp<P>; N]) -> [Fp<P>; N] {
     Fp::hadamard(vector.map(|entry| entry.square()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::divisors::tests::flags_each;
+    use super::*;
+
+    #[test]
+    fn each_zero_divisor_is_flagged() {
+        let ones = [Fp::one(); 4];
+        flags_each(&[0, 1], |a, divisors| {
+            inverse_dual(a, ones, divisors);
+        });
+        flags_each(&[0, 1, 2, 3], |b, divisors| {
+            inverse_dual(ones, b, divisors);
+        });
+    }
 }
