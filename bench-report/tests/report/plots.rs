@@ -83,7 +83,7 @@ fn any_option_of_a_link_or_a_case_gets_a_curve() {
 }
 
 #[test]
-fn the_map_names_the_best_case_only_where_it_is_clear() {
+fn the_map_has_the_best_two_cases_and_is_pale_where_they_are_close() {
     let links = [
         ("10ms,1mbit", 0.1),
         ("10ms,10mbit", 0.3),
