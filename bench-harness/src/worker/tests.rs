@@ -11,6 +11,9 @@ fn handshake(case: &str) -> (ClientAccount, Activity) {
 }
 
 fn handshake_between(client: &str, server: &str) -> Outcome<(ClientAccount, Activity)> {
+    // A worker counts the CPU time of its whole process, so another test's work would pass for its own.
+    static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let mut credentials = Issuer::default().issue(&server.parse()?, models())?;
     let server = std::sync::Arc::new(Server::new(Duty::Timed, &credentials)?);
     credentials.case = client.parse()?;
