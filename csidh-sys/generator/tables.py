@@ -43,7 +43,7 @@ def _check_limits(parameters: ParameterSet, plan: strategy.Strategy) -> None:
 
 
 def _first_kernel_is_proof(parameters: ParameterSet, plan: strategy.Strategy) -> bool:
-    """The bound of docs/seedless.md. The last descent to the first kernel may repeat the degrees that it passes."""
+    """The bound of c/action/seedless.md. The last descent to the first kernel may repeat the degrees that it passes."""
     end = len(plan.slots)
     for split_at in plan.splits:
         if split_at == 1:

@@ -1,4 +1,32 @@
 //! The transcript, and the chain of secrets: Early, Handshake, Authenticated Handshake, Main.
+//!
+//! The *ephemeral secret* comes from the hellos, and the *static secret* is the one that was encapsulated to the certified
+//! key. KEMTLS adds the Authenticated Handshake Secret (AHS) between TLS 1.3's Handshake Secret (HS) and Main Secret (MS).
+//!
+//! Extract, Expand-Label and Derive-Secret are those of RFC 8446, and derived(x) is Derive-Secret(x, `derived`, ""). CH and
+//! SH are the hellos, EE is EncryptedExtensions, and CKC is ClientKemCiphertext. CF and SF are the client's and the server's
+//! Finished. "Over CH..SH" means over the transcript of those messages.
+//!
+//! | Secret | KEMTLS | KEMTLS-PDK |
+//! |---|---|---|
+//! | Early | Extract(0, 0) | Extract(0, static secret) |
+//! | HS | Extract(derived(Early), ephemeral secret) | the same |
+//! | `c hs traffic`, `s hs traffic` | from HS, over CH..SH | the same |
+//! | AHS | Extract(derived(HS), static secret) | none |
+//! | `c ahs traffic`, `s ahs traffic` | from AHS, over CH..CKC | none |
+//! | MS | Extract(derived(AHS), 0) | Extract(derived(HS), 0) |
+//! | CF, keyed with Expand-Label(MS, `c finished`) | over CH..CKC | over CH..SF |
+//! | SF, keyed with Expand-Label(MS, `s finished`) | over CH..CF | over CH..EE |
+//! | `c ap traffic` | from MS, over CH..CF | the same |
+//! | `s ap traffic` | from MS, over CH..SF | the same |
+//!
+//! Messages are encrypted under these traffic secrets, where `c` is for the client's and `s` for the server's:
+//!
+//! | Messages | KEMTLS | KEMTLS-PDK |
+//! |---|---|---|
+//! | EncryptedExtensions, and Certificate and ClientKemCiphertext where they are sent | `hs` | `hs` |
+//! | Finished | `ahs` | `hs` |
+//! | The request and the reply | `ap` | `ap` |
 
 use std::sync::Arc;
 

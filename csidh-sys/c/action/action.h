@@ -1,4 +1,4 @@
-/* The group action: a secret key moves a curve. docs/glossary.md defines the words used in this layer.
+/* The group action: a secret key moves a curve. README.md defines the words used in this layer.
  *
  * Keys, the random stream, and every curve after the first are secret. */
 #ifndef CSIDH_ACTION_ACTION_H

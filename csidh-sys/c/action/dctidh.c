@@ -4,7 +4,7 @@
  *
  * The paper starts from two points that have every degree, which a point seed names. That is
  * dctidh_act_on_point_seed. But checking a peer's point seed costs more than it saves, so dctidh_act takes
- * random points, and repeats the few steps that they fail. docs/seedless.md shows that this also validates
+ * random points, and repeats the few steps that they fail. action/seedless.md shows that this also validates
  * the curve, and hides the key. */
 #include "action/round.h"
 

@@ -5,7 +5,7 @@
  * memory. No branch or memory index depends on a secret; functions that end in `_vartime` take no secret.
  *
  * A *seed* is 32 random bytes. A *point seed* is the small number that ends a dCSIDH or dCTIDH public key.
- * docs/glossary.md defines the other words.
+ * docs/csidh.md defines the other words.
  *
  * Buffers have the sizes in the set's `csidh_set_info`. Several keys are `count` such buffers, back to back.
  * On any error the output is all zeros. */

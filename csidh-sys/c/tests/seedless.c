@@ -1,4 +1,4 @@
-/* Counts, on tiny primes, what the argument of docs/seedless.md bounds.
+/* Counts, on tiny primes, what the argument of action/seedless.md bounds.
  *
  *   seedless verdicts SET EXPONENT...   for each A of the right shape: A, then how many u pass the test of
  * the first kernel, and how many x pass that of the hashed points seedless lacks SET EXPONENT...      on the

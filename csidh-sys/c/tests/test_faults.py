@@ -1,4 +1,4 @@
-"""Seeded fault campaigns. docs/security.md has the longer ones."""
+"""Seeded fault campaigns. README.md has the longer ones."""
 
 import subprocess
 

@@ -1,4 +1,4 @@
-"""The seed expansion as docs/csidh.md describes it, against the library and the committed vectors."""
+"""The seed expansion as action/secret_key.h describes it, against the library and the committed vectors."""
 
 import hashlib
 import io

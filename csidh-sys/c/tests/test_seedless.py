@@ -1,4 +1,4 @@
-"""dCTIDH without a seed: each claim of docs/seedless.md, on primes so small that every case can be counted."""
+"""dCTIDH without a seed: each claim of action/seedless.md, on primes so small that every case can be counted."""
 
 import math
 import subprocess

@@ -52,7 +52,7 @@ static void read_point_seed(field *f, element point_seed, const csidh_set *set, 
 /* A proof, by measuring the orders of points. */
 static bool is_supersingular_vartime(field *f, const public_curve *c);
 /* True for every supersingular curve, and for an ordinary one with a chance below 2^-128, over the hash of
- * `encoding`. It costs a third of the proof. docs/seedless.md has the argument. */
+ * `encoding`. It costs a third of the proof. action/seedless.md has the argument. */
 static bool passes_hashed_points_vartime(field *f, const public_curve *c, const uint8_t *encoding);
 /* Whether p + 1 kills the point with this x. */
 static bool p_plus_one_kills_vartime(field *f, const public_curve *c, const_element x);

@@ -7,17 +7,23 @@ use super::Link;
 use crate::ParseError;
 
 /// Any link with the round trip and rate of one of these prints as its name.
+/// From ePrint 2023/793.
 const NAMED: [(&str, Link); 2] = [
     ("continental", Link::CONTINENTAL),
     ("transatlantic", Link::TRANSATLANTIC),
 ];
 
 /// These print as their name only if they were given by it, since stored results have their numbers in other
-/// spellings. docs/links.md gives the sources.
+/// spellings.
 const PRESETS: [Link; 4] = [
+    // These two are from Gonzalez and Wiggers, https://wggrs.nl/slides/kemtls-embedded/.
     preset("nb-iot", 3000, 46_000, None),
     preset("lte-m", 120, 1_000_000, None),
+    // Starlink's median round trip from Belgium in 2022, and Ookla's median rates in the US in 2025:
+    // https://blog.apnic.net/2022/11/28/fact-checking-starlinks-performance-figures
+    // https://www.rcrwireless.com/?p=419987
     preset("leo", 50, 105_000_000, Some(15_000_000)),
+    // Section 4.2 of draft-kuhn-quic-4-sat-06.
     preset("geo", 650, 50_000_000, Some(10_000_000)),
 ];
 

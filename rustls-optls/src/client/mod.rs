@@ -240,6 +240,7 @@ impl Connector {
     }
 
     /// Sets the gauge of the pools. Call it before each scrape; all other metrics are recorded as things happen.
+    /// [`Acceptor::record_metrics`](crate::Acceptor::record_metrics) lists them.
     #[cfg(feature = "metrics")]
     pub fn record_metrics(&self) {
         self.client.settings.events.export.load(&self.stats());

@@ -228,6 +228,31 @@ impl Acceptor {
 
     /// Sets the gauges of the queue and the pools. Call it before each scrape; all other metrics are recorded as things
     /// happen.
+    ///
+    /// Every metric's name starts with `optls_`. It has the label `side`, and `name` if the builder was given a
+    /// [`metrics_name`](crate::AcceptorBuilder::metrics_name).
+    ///
+    /// | Name | Meaning |
+    /// |---|---|
+    /// | `handshakes_total` | Finished handshakes, by `suite` and by `kind`: `full`, `resumed` or `fallback` |
+    /// | `handshake_failures_total` | Failed handshakes, by `cause` |
+    /// | `empty_connections_total` | Clients that left before their first byte, as health checks do |
+    /// | `handshake_duration_seconds` | A histogram of the times of finished handshakes, by `kind` |
+    /// | `phase_duration_seconds` | A histogram of the time in each [`phase`](crate::Phase) |
+    /// | `ephemeral_keys_total` | Ephemeral keys, by `source`: taken from a `pool`, or made in a `handshake` |
+    /// | `keys_ready` | Ephemeral keys that wait in pools |
+    /// | `handshakes_queued`, `computations` | What waits in a server's queue, and what it is computing |
+    /// | `certificate_expiry_timestamp_seconds` | When the first of our certificates expires, or infinity |
+    /// | `revocation_list_expiry_timestamp_seconds` | When the first list becomes overdue, or infinity |
+    ///
+    /// | `cause` | Why the handshake failed |
+    /// |---|---|
+    /// | `overloaded`, `timed_out`, `closed` | The queue was full, the deadline passed, or the connection ended |
+    /// | `no_common_suite` | The two sides share no suite |
+    /// | `no_certificate`, `unknown_issuer`, `expired`, `revoked`, `bad_certificate` | The peer's chain was missing or refused |
+    /// | `not_allowed` | The peer's name or key is not among those allowed |
+    /// | `invalid_share`, `wrong_mac`, `protocol` | The peer broke the protocol |
+    /// | `peer_alert`, `internal` | The peer refused the handshake, or a computation on this side failed |
     #[cfg(feature = "metrics")]
     pub fn record_metrics(&self) {
         self.server.settings.events.export.load(&self.stats());

@@ -30,8 +30,9 @@ pub struct Args {
     /// optls/SET/MODE, tls/KEX/AUTH[/MODE], kemtls/[KEX/]KEM or kemtls-pdk/[KEX/]KEM, then options such as ,chain=2
     ///
     /// OPTLS's modes are ephemeral, pregen, known, mutual, resumed and reuse. TLS's are mutual and resumed.
-    /// The options are chain=N, ca=ALGORITHM and reply=200kB, and for OPTLS exchange=mlkem, exchange=x25519-csidh,
-    /// key=hybrid and backend=NAME. The set x25519 is classical OPTLS. A MIKE set needs key=hybrid and an exchange.
+    /// The options are chain=N, ca=ALGORITHM, padding=1kB, intermediates=cached, compression=zlib, slowdown=N and
+    /// reply=200kB, and for OPTLS exchange=mlkem, exchange=x25519-csidh, key=hybrid and
+    /// backend=NAME. The set x25519 is classical OPTLS. A MIKE set needs key=hybrid and an exchange.
     ///
     /// Without options, the CA signs with falcon512, and OPTLS is the paper's protocol: exchange=csidh,key=plain.
     /// For the suite that we recommend, add ,exchange=mlkem,key=hybrid.

@@ -1,4 +1,4 @@
-//! The format of the access log, which docs/services.md describes.
+//! The format of the access log, which docs/operations.md describes.
 
 use std::fmt::Write;
 use std::net::SocketAddr;
