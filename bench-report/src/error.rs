@@ -27,7 +27,8 @@ pub enum Error {
     #[error("ratios need a baseline (--baseline CASE), and another case beside it")]
     NoBaseline,
     #[error(
-        "nothing to compare: the two sides share no row with successful samples, and no set with speeds"
+        "nothing to compare: the two sides share no row with successful samples, and no set with speeds; \
+         rows match only if their case and link are equal, options such as ca= included"
     )]
     NothingInCommon,
 

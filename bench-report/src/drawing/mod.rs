@@ -65,6 +65,8 @@ pub(crate) enum Symbol {
     Dot,
     Square,
     Diamond,
+    Ring,
+    Plus,
     /// A small, faint dot, of which many may overlap.
     Speck,
     Cross,

@@ -206,6 +206,8 @@ fn symbols(symbol: Symbol, paint: Colour) -> String {
         Symbol::Dot => "*, mark size=1.5pt",
         Symbol::Square => "square*, mark size=1.4pt",
         Symbol::Diamond => "diamond*, mark size=2pt",
+        Symbol::Ring => "o, mark size=2pt",
+        Symbol::Plus => "+, mark size=2.5pt",
         Symbol::Speck => "*, mark size=1pt, opacity=0.45",
         Symbol::Cross => "x, mark size=4pt",
         Symbol::Triangle => "triangle*, mark size=2.8pt",

@@ -181,6 +181,11 @@ impl Canvas<'_> {
             Symbol::Speck => self.draw(Circle::new((x, y), 3, rgb(colour).mix(0.45).filled())),
             Symbol::Square => polygon(&[(-4, -4), (4, -4), (4, 4), (-4, 4)]),
             Symbol::Diamond => polygon(&[(-5, 0), (0, -5), (5, 0), (0, 5)]),
+            Symbol::Ring => self.draw(Circle::new((x, y), 5, rgb(colour).stroke_width(2))),
+            Symbol::Plus => {
+                self.line(outline(&[(-6, 0), (6, 0)]), colour, 2);
+                self.line(outline(&[(0, -6), (0, 6)]), colour, 2);
+            }
             Symbol::Triangle => polygon(&[(-6, 5), (0, -6), (6, 5)]),
             Symbol::Cross => {
                 self.line(outline(&[(-6, -6), (6, 6)]), colour, 1);

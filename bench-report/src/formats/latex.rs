@@ -26,7 +26,7 @@ pub(super) fn render(document: &Document) -> String {
 
 /// The whole table, however large, for a float of the user's own.
 pub(super) fn bare(table: &Table) -> String {
-    let columns = table.shown();
+    let columns = filled(table);
     let lines = (0..table.row_count).map(|row| line(&columns, row, escape));
     tabular(&columns, |_| "l".into(), &String::from_iter(lines))
 }
@@ -48,8 +48,16 @@ pub(crate) fn figures(plots: &[Plot]) -> String {
     )
 }
 
-fn floats(table: &Table) -> Vec<String> {
+/// The user's names can leave a column of labels empty.
+fn filled(table: &Table) -> Vec<&Column> {
+    let has_text = |cell: &Cell| !cell.typeset().is_empty();
     let mut columns = table.shown();
+    columns.retain(|column| !column.is_label() || column.cells.values().any(has_text));
+    columns
+}
+
+fn floats(table: &Table) -> Vec<String> {
+    let mut columns = filled(table);
     // A link stands above its rows, and a label that all rows share stands in the caption.
     let link = columns.extract_if(.., |it| it.heading.id == "Link").next();
     let shared = columns.extract_if(1.., |column| {
@@ -57,7 +65,6 @@ fn floats(table: &Table) -> Vec<String> {
         column.is_label() && is_full && column.cells.values().all_equal()
     });
     let shared = shared.map(|it| (&it.heading.typeset, it.get(0).typeset()));
-    let shared = shared.filter(|(_, text)| !text.is_empty());
     let shared = String::from_iter(shared.map(|(heading, text)| format!("{heading}: {text}. ")));
 
     let bodies = column_sets(&columns).into_iter().flat_map(|set| {

@@ -11,6 +11,14 @@ pub(super) const CAPTION: &str = "A vertical line is a 95% confidence interval, 
 pub(super) const HEIGHT: i32 = 340;
 pub(super) const SOME_FAILED: Symbol = Symbol::Cross;
 const AMONG_FAILURES: Symbol = Symbol::Triangle;
+/// They tell the curves apart in print without colour.
+const SYMBOLS: [Symbol; 5] = [
+    Symbol::Dot,
+    Symbol::Square,
+    Symbol::Diamond,
+    Symbol::Ring,
+    Symbol::Plus,
+];
 
 pub(super) struct Curve {
     pub label: String,
@@ -50,7 +58,7 @@ pub(super) fn draw(
     let mut legend = Vec::new();
     let mut marks = Vec::new();
     for (index, (curve, colour)) in curves.iter().zip(Colour::SERIES).enumerate() {
-        let symbol = [Symbol::Dot, Symbol::Square, Symbol::Diamond][index % 3];
+        let symbol = SYMBOLS[index % SYMBOLS.len()];
         let spacing = if x.is_named() { 0.08 } else { 0.0 };
         let aside = spacing * (index as f64 - (curves.len() - 1) as f64 / 2.0);
         let place = |point: &Measured, value: f64| (point.x + aside, value * unit.scale);
