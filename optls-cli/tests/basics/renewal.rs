@@ -38,6 +38,43 @@ fn all_stays_but_the_key_and_the_dates() {
 }
 
 #[test]
+fn a_plain_key_becomes_hybrid_on_request() {
+    let folder = Folder::with_ca();
+    for (name, kind) in [("alice", "plain"), ("bob", "plain"), ("carol", "hybrid")] {
+        let issue = "cert issue --ca pki --client --set ctidh-512";
+        folder.run(&format!("{issue} --{kind} --name {name} --out {name}"));
+    }
+    let old = folder.leaf("alice/cert.pem");
+    folder.run(&format!("{RENEW} --hybrid"));
+    assert_eq!(
+        folder.key_in("alice/key.pem"),
+        folder.key_in("carol/key.pem")
+    );
+    let new = folder.leaf("alice/cert.pem");
+    assert_eq!((new.names, new.roles), (old.names, old.roles));
+
+    fs::remove_file(folder.0.path().join("bob/key.pem")).unwrap();
+    folder.refuses("cert renew bob --ca pki --hybrid", 1, "does not exist");
+}
+
+#[test]
+fn a_certificate_that_is_overwritten_can_still_be_revoked_by_name() {
+    for (place, issue) in [
+        ("site", "cert issue --ca pki --out site"),
+        ("pki", "cert new --out pki"),
+    ] {
+        let folder = Folder::with_ca();
+        let issue = format!("{issue} --set ctidh-512 --name a.test --force");
+        folder.run(&issue);
+        let old = folder.serial(place);
+        folder.forget();
+        folder.run(&issue);
+        folder.run(&format!("{REVOKE} --new-list --name a.test"));
+        assert_eq!(folder.state(&old), "revoked", "{issue}");
+    }
+}
+
+#[test]
 fn nothing_happens_until_it_is_due() {
     let folder = Folder::with_ca();
     folder.client("alice", "--out alice --days 40");

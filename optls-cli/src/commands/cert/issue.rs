@@ -1,12 +1,14 @@
 //! `optls cert issue`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use rustls_pq::Leaf;
 
-use super::folder::{Delivery, Folder};
+use super::folder::{CERTIFICATE, Delivery, Folder};
 use super::lifetime::{self, Lifetime};
-use super::signer::Location;
-use super::subject::KeyArgs;
+use super::signer::{Location, Signer};
+use super::subject::{KeyArgs, old_leaf};
 use crate::exit::Usage;
 use crate::output;
 
@@ -47,10 +49,21 @@ pub fn run(args: &Args) -> Result<()> {
     let leaf = leaf.with_validity(signer.validity_for(args.lifetime.or(lifetime::OF_LEAF))?);
     let subject = args.key.subject(&args.folder.out)?;
     let mut delivery = Delivery::default();
+    record_replaced(&signer, &args.folder.out.join(CERTIFICATE), &mut delivery);
     subject.certify(&signer.authority, &signer.record, &leaf, "", &mut delivery)?;
     let inputs = Vec::from_iter(signer.files().into_iter().chain(args.key.file()));
     args.folder.check_inputs(&delivery, &inputs)?;
     args.folder.write(args.folder.lock()?, &delivery)
+}
+
+/// Puts the leaf in `file` on record if it is older than the record, so that a revocation by name finds it.
+pub fn record_replaced(signer: &Signer, file: &Path, delivery: &mut Delivery) {
+    if let Some((der, info)) = old_leaf(file)
+        && signer.authority.has_issued(&der)
+        && !signer.record.holds(&info.serial_number)
+    {
+        delivery.add_entry(&signer.record, &der);
+    }
 }
 
 /// Each of `names` may be a list with commas.

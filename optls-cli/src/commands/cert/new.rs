@@ -5,7 +5,7 @@ use rustls_pq::{Leaf, SignatureAlgorithm, Validity};
 
 use super::algorithm::Algorithm;
 use super::authority::{self, algorithm_parser};
-use super::folder::{CA, Delivery, FALLBACK, Folder};
+use super::folder::{CA, CERTIFICATE, Delivery, FALLBACK, Folder};
 use super::issue;
 use super::lifetime::{self, Lifetime};
 use super::signer::Signer;
@@ -94,6 +94,8 @@ impl Args {
             ca.display()
         ));
         let leaf = leaf.with_validity(signer.validity_for(lifetime)?);
+        let replaced = self.folder.out.join(format!("{prefix}{CERTIFICATE}"));
+        issue::record_replaced(&signer, &replaced, delivery);
         subject.certify(&signer.authority, &signer.record, &leaf, prefix, delivery)
     }
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use humantime::format_rfc3339_seconds;
 use optls_files::{FileKind, folder_of};
 use rustls::pki_types::CertificateDer;
+use rustls_optls::nike::KeyKind;
 use rustls_pq::{CertificateInfo, Leaf, Role};
 
 use super::algorithm::Algorithm;
@@ -43,6 +44,9 @@ pub struct Args {
     /// Keep the key, as peers that pin it need [default if the folder has no key.pem]
     #[arg(long)]
     reuse_key: bool,
+    /// Replace a plain key by a hybrid one, with X25519 beside the same set
+    #[arg(long, conflicts_with_all = ["reuse_key", "within"])]
+    hybrid: bool,
     /// The folder of a CA that --ca succeeds. What that one has issued and not revoked is due at once
     #[arg(long, value_name = "PATH")]
     previous_ca: Option<PathBuf>,
@@ -126,6 +130,17 @@ impl Renewal<'_> {
     }
 
     fn subject(&self, key_file: &Path, old: &CertificateInfo) -> Result<Subject> {
+        let mut algorithm = Algorithm::of(&old.public_key);
+        if self.args.hybrid
+            && let Some(Algorithm::Optls(_, kind @ KeyKind::Plain)) = &mut algorithm
+        {
+            ensure!(
+                key_file.try_exists()?,
+                "--hybrid replaces {}, which does not exist",
+                key_file.display()
+            );
+            *kind = KeyKind::Hybrid;
+        }
         if self.args.reuse_key || !key_file.try_exists()? {
             return Ok(Subject::existing(old.public_key.der.clone()));
         }
@@ -135,7 +150,6 @@ impl Renewal<'_> {
             public_half(&documents::input(key_file)?, None)? == old.public_key.der,
             "{shown} is not the certificate's key; --reuse-key renews the certificate alone"
         );
-        let algorithm = Algorithm::of(&old.public_key);
         Subject::generate(algorithm.with_context(|| {
             format!("cannot make a key like {shown}; --reuse-key renews the certificate alone")
         })?)

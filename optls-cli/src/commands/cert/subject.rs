@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use optls_files::{Document, Documents, FileKind, FormatError, Input};
-use rustls::pki_types::{PrivateKeyDer, SubjectPublicKeyInfoDer};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, SubjectPublicKeyInfoDer};
 use rustls_optls::nike::{self, KeyError, Options, PublicKey, SecretKey, Set};
 use rustls_pq::{
     Authority, CertificateInfo, KemPublicKey, KemSecretKey, KeyKind, Leaf, PublicKeyInfo, Role,
@@ -99,17 +99,22 @@ impl KeyArgs {
 
 /// The key of the leaf in `folder`, by its certificate or else by its secret half.
 fn old_key(folder: &Path) -> Option<PublicKeyInfo> {
-    let regular = |name| Some(folder.join(name)).filter(|path| path.is_file());
-    let certified = || {
-        let file = File::read(&regular(CERTIFICATE)?).ok()?;
-        let chain = file.documents.of_kind(FileKind::Certificate);
-        let mut infos = chain.flat_map(|each| CertificateInfo::from_der(&each.der().into()));
-        let leaf = infos.find(|info| info.roles != [Role::Authority])?;
-        Some(leaf.public_key)
-    };
-    certified().or_else(|| {
-        let public_key = public_half(&documents::input(&regular(KEY)?).ok()?, None).ok()?;
+    let certified = old_leaf(&folder.join(CERTIFICATE)).map(|(_, leaf)| leaf.public_key);
+    certified.or_else(|| {
+        let file = Some(folder.join(KEY)).filter(|path| path.is_file())?;
+        let public_key = public_half(&documents::input(&file).ok()?, None).ok()?;
         PublicKeyInfo::from_der(&public_key).ok()
+    })
+}
+
+/// The leaf in a file that is about to be replaced, whatever that holds.
+pub fn old_leaf(path: &Path) -> Option<(CertificateDer<'static>, CertificateInfo)> {
+    let file = path.is_file().then(|| File::read(path))?.ok()?;
+    let mut chain = file.documents.of_kind(FileKind::Certificate);
+    chain.find_map(|each| {
+        let der = CertificateDer::from(each.der().to_vec());
+        let info = CertificateInfo::from_der(&der).ok()?;
+        (info.roles != [Role::Authority]).then_some((der, info))
     })
 }
 
