@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use optls_files::{Documents, FileKind};
 use rustls::pki_types::{PrivateKeyDer, UnixTime};
-use rustls_optls::{Trust};
+use rustls_optls::nike::{SecretKey, Set};
+use rustls_optls::{Identity, KeyKind, Trust};
 use rustls_pq::{
     Authority, CertificateInfo, Leaf, PublicKeyInfo, RevocationListInfo, SigningKey, Validity,
 };
@@ -60,5 +61,6 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         let _ = trust.lists_expire();
         let _ = verifier.verify_client_cert(&certificates[0], &certificates[1..], UnixTime::now());
     }
-    let _ = Identity::new(certificates, ClassicalSecretKey::from_bytes(&[1; 32]));
+    let key = SecretKey::generate(Set::X25519, KeyKind::Hybrid).unwrap();
+    let _ = Identity::new(certificates, key);
 });

@@ -21,20 +21,20 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
                 key.as_bytes().len(),
                 set.unwrap_or(key.set()).public_key_len()
             );
-            assert_eq!(PinnedKey::decode(file, set), Ok(key.into()));
+            assert_eq!(PinnedKey::decode(file, set).unwrap(), key.into());
         }
         if let Ok(key) = HybridSecretKey::decode(file, set) {
             let again = HybridSecretKey::decode(key.to_pkcs8_pem().as_bytes(), None).unwrap();
             assert_eq!(again.to_pkcs8_der(), key.to_pkcs8_der());
-            assert!(set.is_none_or(|set| set == key.set()));
+            assert!(set.is_none_or(|set| key.set() == set.into()));
             assert!(SecretKey::decode(file, set).is_err());
         }
         if let Ok(key) = HybridPublicKey::decode(file, set) {
             assert_eq!(
-                HybridPublicKey::from_spki_der(&key.to_spki_der()),
-                Ok(key.clone())
+                HybridPublicKey::from_spki_der(&key.to_spki_der()).unwrap(),
+                key
             );
-            assert_eq!(PinnedKey::decode(file, set), Ok(key.into()));
+            assert_eq!(PinnedKey::decode(file, set).unwrap(), key.into());
         }
     }
 

@@ -15,7 +15,8 @@ use std::sync::{Arc, LazyLock};
 
 use rustls::crypto::{CryptoProvider, aws_lc_rs};
 use rustls_optls::lab::{self, Side, Status};
-use rustls_optls::{Acceptor, Connector, Trust};
+use rustls_optls::nike::{SecretKey, Set};
+use rustls_optls::{Acceptor, Connector, Identity, KeyKind, Trust};
 use rustls_pq::{Authority, Leaf, SignatureAlgorithm};
 use splice::{MAX_EDIT_LEN, splice};
 use wiretap::{DATA, Key, Wiretap};
@@ -35,7 +36,7 @@ struct Peers {
 static PEERS: LazyLock<[Peers; 2]> = LazyLock::new(|| {
     let ca = Authority::generate(SignatureAlgorithm::Ed25519, "CA").unwrap();
     let identity = |leaf: Leaf| {
-        let key = rustls_optls::nike::SecretKey::generate(rustls_optls::nike::Set::X25519, rustls_optls::KeyKind::Hybrid).unwrap();
+        let key = SecretKey::generate(Set::X25519, KeyKind::Hybrid).unwrap();
         let chain = ca.issue(&leaf, &key.public_key().unwrap().to_spki_der().into());
         Identity::new(chain.unwrap(), key).unwrap()
     };
@@ -46,7 +47,7 @@ static PEERS: LazyLock<[Peers; 2]> = LazyLock::new(|| {
         ..aws_lc_rs::default_provider()
     });
     let connector = |resumption| {
-        let builder = Connector::builder(trust()).sets([rustls_optls::nike::Set::X25519]);
+        let builder = Connector::builder(trust()).sets([Set::X25519]);
         let builder = builder.identity(identity(Leaf::client("alice").unwrap()));
         let builder = builder.alpn_protocols(["h2"]).resumption(resumption);
         let builder = builder.crypto_provider(provider.clone());

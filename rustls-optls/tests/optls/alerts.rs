@@ -180,9 +180,24 @@ async fn a_key_that_is_not_pinned_is_refused() {
     }
 }
 
+/// A larger set takes too long for more than one. `csidh-nike`'s own slow tests have all of its keys.
+fn invalid_keys(set: ParameterSet) -> Vec<(String, Vec<u8>)> {
+    let vectors = Vectors::of(set);
+    let keys = vectors.invalid_keys().into_iter();
+    let mut keys = Vec::from_iter(keys.map(|(name, key)| (name.to_owned(), key)));
+    if set.prime_bits() > 2048 {
+        keys = Vec::from_iter(
+            keys.into_iter()
+                .rfind(|(name, _)| name.contains("ordinary")),
+        );
+    }
+    assert!(!keys.is_empty(), "{set}");
+    keys
+}
+
 async fn refuse_invalid_shares(set: ParameterSet) {
     for ours in Ours::both(set, &pki::roots().into()) {
-        for (name, key) in Vectors::of(set).invalid_keys() {
+        for (name, key) in invalid_keys(set) {
             let mut peer = ours.peer(set);
             let has_key_len = key.len() == set.public_key_len();
             (peer.share, peer.idle) = (key, true);
@@ -201,7 +216,7 @@ async fn refuse_invalid_shares(set: ParameterSet) {
 
 async fn refuse_invalid_certified_keys(set: ParameterSet) {
     for ours in Ours::both(set, &pki::roots().into()) {
-        for (name, key) in Vectors::of(set).invalid_keys() {
+        for (name, key) in invalid_keys(set) {
             let mut peer = ours.peer(set);
             peer.chain = pki::certify_bytes(&ours.peer_leaf(), set, &key);
             let refusal = ours.refusal(peer).await;
@@ -230,8 +245,8 @@ async fn each_invalid_share_of_the_default_set_is_refused() {
 
 /// `OPTLS_SET=NAME` picks one set.
 #[tokio::test]
-#[ignore = "takes most of an hour; the release checks run it"]
-async fn release_each_invalid_key_of_each_set_is_refused_everywhere() {
+#[ignore = "takes minutes; the release checks run it"]
+async fn release_invalid_keys_of_each_set_are_refused_everywhere() {
     let sets = match std::env::var("OPTLS_SET") {
         Ok(name) => vec![name.parse().unwrap()],
         Err(_) => ParameterSet::all().collect(),
