@@ -195,8 +195,8 @@ fn invalid_keys(set: ParameterSet) -> Vec<(String, Vec<u8>)> {
     keys
 }
 
-async fn refuse_invalid_shares(set: ParameterSet) {
-    for ours in Ours::both(set, &pki::roots().into()) {
+async fn refuse_invalid_shares(set: ParameterSet, sides: &[Ours]) {
+    for ours in sides {
         for (name, key) in invalid_keys(set) {
             let mut peer = ours.peer(set);
             let has_key_len = key.len() == set.public_key_len();
@@ -214,8 +214,8 @@ async fn refuse_invalid_shares(set: ParameterSet) {
     }
 }
 
-async fn refuse_invalid_certified_keys(set: ParameterSet) {
-    for ours in Ours::both(set, &pki::roots().into()) {
+async fn refuse_invalid_certified_keys(set: ParameterSet, sides: &[Ours]) {
+    for ours in sides {
         for (name, key) in invalid_keys(set) {
             let mut peer = ours.peer(set);
             peer.chain = pki::certify_bytes(&ours.peer_leaf(), set, &key);
@@ -230,17 +230,18 @@ async fn refuse_invalid_certified_keys(set: ParameterSet) {
 
 #[tokio::test]
 async fn each_invalid_share_gets_illegal_parameter() {
-    refuse_invalid_shares(pki::set()).await;
+    refuse_invalid_shares(pki::set(), &both_sides()).await;
 }
 
 #[tokio::test]
 async fn each_invalid_certified_key_gets_bad_certificate() {
-    refuse_invalid_certified_keys(pki::set()).await;
+    refuse_invalid_certified_keys(pki::set(), &both_sides()).await;
 }
 
 #[tokio::test]
 async fn each_invalid_share_of_the_default_set_is_refused() {
-    refuse_invalid_shares(ParameterSet::default()).await;
+    let set = ParameterSet::default();
+    refuse_invalid_shares(set, &Ours::both(set, &pki::roots().into())).await;
 }
 
 /// `OPTLS_SET=NAME` picks one set.
@@ -252,7 +253,8 @@ async fn release_invalid_keys_of_each_set_are_refused_everywhere() {
         Err(_) => ParameterSet::all().collect(),
     };
     for set in sets {
-        refuse_invalid_shares(set).await;
-        refuse_invalid_certified_keys(set).await;
+        let sides = Ours::both(set, &pki::roots().into());
+        refuse_invalid_shares(set, &sides).await;
+        refuse_invalid_certified_keys(set, &sides).await;
     }
 }
