@@ -24,7 +24,9 @@ pub(super) fn x25519(secret: &[u8; 32], peer: &[u8]) -> Vec<u8> {
 pub(super) fn csidh(set: csidh_nike::ParameterSet, secret: &[u8], peer: &[u8]) -> Vec<u8> {
     let key = csidh_nike::SecretKey::from_bytes(set, secret).unwrap();
     let peer = csidh_nike::UnvalidatedPublicKey::from_bytes(set, peer).unwrap();
-    let shared = key.shared_secret(&peer.validate().unwrap());
+    // A dCTIDH share has no point seed.
+    let peer = csidh_nike::Engine::default().validate_curve(&peer);
+    let shared = key.shared_secret(&peer.unwrap());
     shared.unwrap().as_bytes().to_vec()
 }
 
