@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use optls_files::to_pem;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls_pq::Authority;
+use rustls_pq::{Authority, CertificateInfo};
 use zeroize::Zeroizing;
 
 use super::record::Record;
@@ -109,6 +109,18 @@ impl Delivery {
         (self.outputs).extend(key.map(|key| secret_key(format!("{prefix}{KEY}"), key, &[])));
         (self.outputs).push(certificates(format!("{prefix}{CERTIFICATE}"), chain));
         self.add_entry(record, &chain[0]);
+    }
+
+    /// Records a leaf that is being replaced, if it is older than the record, so that a revocation by name finds it.
+    pub fn add_replaced(
+        &mut self,
+        record: &Record,
+        certificate: &CertificateDer<'static>,
+        info: &CertificateInfo,
+    ) {
+        if !record.holds(&info.serial_number) {
+            self.add_entry(record, certificate);
+        }
     }
 
     pub fn add_entry(&mut self, record: &Record, certificate: &CertificateDer<'static>) {

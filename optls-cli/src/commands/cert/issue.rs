@@ -56,13 +56,12 @@ pub fn run(args: &Args) -> Result<()> {
     args.folder.write(args.folder.lock()?, &delivery)
 }
 
-/// Puts the leaf in `file` on record if it is older than the record, so that a revocation by name finds it.
+/// Records the leaf in `file`, if `signer` issued it.
 pub fn record_replaced(signer: &Signer, file: &Path, delivery: &mut Delivery) {
     if let Some((der, info)) = old_leaf(file)
         && signer.authority.has_issued(&der)
-        && !signer.record.holds(&info.serial_number)
     {
-        delivery.add_entry(&signer.record, &der);
+        delivery.add_replaced(&signer.record, &der, &info);
     }
 }
 

@@ -117,9 +117,7 @@ impl Renewal<'_> {
         check_not_revoked(issuer, &der).with_context(|| format!("cannot renew {shown}"))?;
         let lifetime = self.args.lifetime.or(old.validity.lifetime());
         let leaf = Leaf::like(&der)?.with_validity(signer.validity_for(lifetime)?);
-        if !issuer.record.holds(&old.serial_number) {
-            self.delivery.add_entry(&issuer.record, &der);
-        }
+        self.delivery.add_replaced(&issuer.record, &der, &old);
         subject.certify(
             &signer.authority,
             &signer.record,
