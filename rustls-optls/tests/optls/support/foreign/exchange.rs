@@ -25,7 +25,10 @@ pub(super) fn csidh(set: csidh_nike::ParameterSet, secret: &[u8], peer: &[u8]) -
     let key = csidh_nike::SecretKey::from_bytes(set, secret).unwrap();
     let peer = csidh_nike::UnvalidatedPublicKey::from_bytes(set, peer).unwrap();
     // A dCTIDH share has no point seed.
-    let peer = csidh_nike::Engine::default().validate_curve(&peer);
+    let peer = match set.name().starts_with("dctidh") {
+        true => csidh_nike::Engine::default().validate_curve(&peer),
+        false => peer.validate(),
+    };
     let shared = key.shared_secret(&peer.unwrap());
     shared.unwrap().as_bytes().to_vec()
 }
